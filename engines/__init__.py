@@ -1,0 +1,7 @@
+"""The model file and the back ends that run it. Nothing imported here loads torch."""
+
+from .cpu import CpuEngine
+from .engine import Engine
+from .model_file import DEFAULT_MODEL, CropSpec, Model, load_model, save_model
+
+__all__ = ["DEFAULT_MODEL", "CpuEngine", "CropSpec", "Engine", "Model", "load_model", "save_model"]

@@ -1,0 +1,14 @@
+"""The action unit catalogue and the error types."""
+
+from .catalogue import AU_NAMES, MAX_INTENSITY
+from .errors import DamagedInputError, FacslineError, InputError, ModelError, OutputError
+
+__all__ = [
+    "AU_NAMES",
+    "MAX_INTENSITY",
+    "DamagedInputError",
+    "FacslineError",
+    "InputError",
+    "ModelError",
+    "OutputError",
+]

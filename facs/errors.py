@@ -1,0 +1,21 @@
+"""Errors that a user can act on. Each message is one line that names the cause and the remedy."""
+
+
+class FacslineError(Exception):
+    """The base of every error that facsline raises on purpose."""
+
+
+class InputError(FacslineError):
+    """A video, picture, camera or stream cannot be read."""
+
+
+class DamagedInputError(InputError):
+    """Part of a file could not be read. Raised after every readable frame has been delivered."""
+
+
+class OutputError(FacslineError):
+    """A result cannot be written."""
+
+
+class ModelError(FacslineError):
+    """A model file is missing, damaged or too new."""

@@ -1,0 +1,110 @@
+"""Fits MediaPipe's 468 landmarks to a face, and measures the face from them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..picture import Picture, Pixels, Square
+from .litert import Network, probability
+
+_MIN_CONFIDENCE = 0.5
+_MARGIN = 1.5
+"""The network expects the face's box with a quarter more on each side."""
+_MAX_PASSES = 3
+_SETTLED = 0.08
+"""A fit is repeated while the face lies off its region's centre or size by more than this share."""
+
+# The corners of the eye on the picture's left, then of the other. Lids would move with a blink.
+_EYE_CORNERS = [[33, 133], [362, 263]]
+_LIP_CORNERS = [61, 291]
+# Rigid points, in mirrored pairs and down the midline.
+_PICTURE_LEFT, _PICTURE_RIGHT = [33, 133, 234, 127], [263, 362, 454, 356]
+_FOREHEAD, _NOSE_BASE = [10, 109, 338], [2, 98, 327]
+_FRONTAL_PITCH_DEG = 0.0
+"""How far the line from the forehead to the base of the nose leans in a level head."""
+
+
+@dataclass(frozen=True, slots=True)
+class Landmarks:
+    points: NDArray[np.float64]
+    """(468, 3): x and y in the upright picture, and depth away from the camera, all in pixels."""
+    confidence: float
+    region: Square
+    """Where to look for this face in the next frame."""
+    patch: Pixels
+    """The RGB pixels that the network saw."""
+
+    @property
+    def eyes(self) -> NDArray[np.float64]:
+        """(2, 3): the eye centres, the one on the picture's left first."""
+        centres: NDArray[np.float64] = self.points[_EYE_CORNERS].sum(axis=1) / 2
+        return centres
+
+    def box(self, picture: Picture) -> tuple[float, float, float, float]:
+        """Left, top, width and height of the part of the face that lies in the picture."""
+        xs, ys = self.points[:, 0], self.points[:, 1]
+        left, top = max(float(xs.min()), 0.0), max(float(ys.min()), 0.0)
+        right, bottom = min(float(xs.max()), picture.width), min(float(ys.max()), picture.height)
+        return left, top, max(right - left, 0.0), max(bottom - top, 0.0)
+
+    def is_inside(self, picture: Picture) -> bool:
+        """Whether the picture holds both eyes and the mouth."""
+        corners = self.points[[*_EYE_CORNERS[0], *_EYE_CORNERS[1], *_LIP_CORNERS]].tolist()
+        return all(0 <= x <= picture.width and 0 <= y <= picture.height for x, y, _ in corners)
+
+    def pose_deg(self) -> tuple[float, float, float]:
+        """Yaw (to the picture's right), pitch (up) and roll (clockwise) from the line of sight."""
+        ax, ay, az = (self.points[_PICTURE_RIGHT] - self.points[_PICTURE_LEFT]).sum(axis=0).tolist()
+        dx, dy, dz = (self.points[_NOSE_BASE] - self.points[_FOREHEAD]).sum(axis=0).tolist()
+        # Undo the roll, then the yaw; what leans the downward line after that is pitch.
+        roll = math.atan2(ay, ax)
+        yaw = math.atan2(az, math.hypot(ax, ay))
+        dx, dy = (
+            dx * math.cos(roll) + dy * math.sin(roll),
+            dy * math.cos(roll) - dx * math.sin(roll),
+        )
+        pitch = math.atan2(dx * math.sin(yaw) - dz * math.cos(yaw), dy)
+        return math.degrees(yaw), math.degrees(pitch) - _FRONTAL_PITCH_DEG, math.degrees(roll)
+
+
+class Mesh:
+    def __init__(self) -> None:
+        self._network = Network("face_landmark", black=0)
+
+    def fit(self, picture: Picture, region: Square, min_passes: int = 1) -> Landmarks | None:
+        """The face in `region`, or None if there is none."""
+        for done in range(1, _MAX_PASSES + 1):
+            face = self._fit_once(picture, region)
+            if face is None:
+                return None
+            moved = max(region.offset(face.region), region.size_change(face.region))
+            if done >= min_passes and moved < _SETTLED:
+                break
+            region = face.region
+        return face
+
+    def _fit_once(self, picture: Picture, region: Square) -> Landmarks | None:
+        size = self._network.size
+        patch = picture.rgb(region, size)
+        coordinates, logit = self._network(patch)
+        confidence = probability(logit.item())
+        if confidence < _MIN_CONFIDENCE:
+            return None
+        to_picture = region.from_patch(size)
+        origin = (to_picture[0, 2], to_picture[1, 2], 0.0)
+        to_picture[:, 2] = (0, 0, region.side / size)
+        points = coordinates.reshape(-1, 3) @ to_picture.T + origin
+        return Landmarks(points, confidence, _region_around(points), patch)
+
+
+def _region_around(points: NDArray[np.float64]) -> Square:
+    dx, dy, _ = (points[_EYE_CORNERS[1][1]] - points[_EYE_CORNERS[0][0]]).tolist()
+    roll = math.atan2(dy, dx)
+    cos, sin = math.cos(roll), math.sin(roll)
+    level = np.array([[cos, sin, 0], [-sin, cos, 0]]) @ points.T
+    (left, top), (right, bottom) = level.min(axis=1).tolist(), level.max(axis=1).tolist()
+    x, y = (left + right) / 2, (top + bottom) / 2
+    side = max(right - left, bottom - top) * _MARGIN
+    return Square(x * cos - y * sin, x * sin + y * cos, side, roll)

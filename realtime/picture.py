@@ -1,0 +1,123 @@
+"""A frame's pixels, sampled only where they are needed.
+
+The decoder's YUV planes are never converted or turned as a whole. Rotation and pixel shape are
+folded into the warp that cuts each small patch.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self, cast
+
+import av
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .tone import luma_table
+
+Pixels = NDArray[np.uint8]
+
+_PLANAR_8_BIT = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
+_MAX_SUPERSAMPLING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Square:
+    """A region of the upright picture, in pixels from its top left corner."""
+
+    x: float
+    """The centre."""
+    y: float
+    side: float
+    angle_rad: float = 0.0
+    """Clockwise."""
+
+    def from_patch(self, size: float) -> NDArray[np.float64]:
+        """The 3x3 matrix that takes a point of a `size` px patch of this region to the picture."""
+        cos = math.cos(self.angle_rad) * self.side
+        sin = math.sin(self.angle_rad) * self.side
+        return np.array(
+            [
+                [cos / size, -sin / size, self.x - (cos - sin) / 2],
+                [sin / size, cos / size, self.y - (sin + cos) / 2],
+                [0.0, 0.0, 1.0],
+            ]
+        )
+
+    def offset(self, other: "Square") -> float:
+        """The distance between the centres, as a share of the larger side."""
+        return math.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side)
+
+    def size_change(self, other: "Square") -> float:
+        """How much longer the larger side is: 0.1 for 10%."""
+        return max(self.side / other.side, other.side / self.side) - 1
+
+
+class Picture:
+    """One frame as a player would show it: upright, with square pixels."""
+
+    def __init__(self, frame: av.VideoFrame, to_upright: NDArray[np.float64] | None = None) -> None:
+        """`to_upright` is the 2x2 matrix that turns and stretches the stored pixels for display."""
+        transfer = frame.color_trc
+        if frame.format.name not in _PLANAR_8_BIT:
+            frame = frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1)
+        full_range = frame.color_range == av.video.reformatter.ColorRange.JPEG
+        self._luma_table = luma_table(full_range, transfer)
+        self._planes = [
+            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            for plane in frame.planes
+        ]
+        (a, b), (c, d) = ((1, 0), (0, 1)) if to_upright is None else to_upright.tolist()
+        self.width: float = abs(a) * frame.width + abs(b) * frame.height
+        self.height: float = abs(c) * frame.width + abs(d) * frame.height
+        # To the stored frame, as a share of its width and height, so that it fits every plane.
+        a, b, c, d = a * frame.width, b * frame.height, c * frame.width, d * frame.height
+        self._to_stored = np.linalg.inv(
+            [[a, b, (self.width - a - b) / 2], [c, d, (self.height - c - d) / 2], [0, 0, 1]]
+        )[:2]
+
+    @classmethod
+    def from_rgb(cls, pixels: Pixels) -> Self:
+        """Copy an RGB array of shape (height, width, 3)."""
+        return cls(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), format="rgb24"))
+
+    def grey(self, region: Square, size: int) -> Pixels:
+        """The region as `size` x `size` grey levels, each the mean of the area that it covers."""
+        factor = min(max(2, math.ceil(region.side / size / 1.5)), _MAX_SUPERSAMPLING)
+        return self._luma(region, size, factor)
+
+    def rgb(self, region: Square, size: int, supersampling: int = 1) -> Pixels:
+        """The region as (size, size, 3) RGB. `size` is a multiple of 4.
+
+        Every source is read as BT.601: the hue that this shifts does not move a face network.
+        """
+        chroma = self._to_stored @ region.from_patch(size // 2)
+        planes = [
+            self._luma(region, size, supersampling),
+            _warp(self._planes[1], chroma, size // 2).reshape(-1, size),
+            _warp(self._planes[2], chroma, size // 2).reshape(-1, size),
+        ]
+        return cast(Pixels, cv2.cvtColor(np.concatenate(planes), cv2.COLOR_YUV2RGB_I420))
+
+    def _luma(self, region: Square, size: int, supersampling: int) -> Pixels:
+        fine = size * supersampling
+        patch = _warp(self._planes[0], self._to_stored @ region.from_patch(fine), fine)
+        if supersampling > 1:
+            patch = cast(Pixels, cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA))
+        return patch if self._luma_table is None else cast(Pixels, cv2.LUT(patch, self._luma_table))
+
+
+def _warp(plane: Pixels, to_stored: NDArray[np.float64], size: int) -> Pixels:
+    height, width = plane.shape
+    (a, b, x), (c, d, y) = to_stored.tolist()
+    # OpenCV counts from the centre of the first pixel, and this module from its corner.
+    matrix = np.array(
+        [
+            [a * width, b * width, (x + (a + b) / 2) * width - 0.5],
+            [c * height, d * height, (y + (c + d) / 2) * height - 0.5],
+        ]
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cast(
+        Pixels, cv2.warpAffine(plane, matrix, (size, size), None, flags, cv2.BORDER_REPLICATE)
+    )

@@ -1,0 +1,1 @@
+"""Rebuilds what ships in the package: the default model and the demo clip. Not installed."""
