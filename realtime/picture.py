@@ -64,7 +64,7 @@ class Picture:
         full_range = frame.color_range == av.video.reformatter.ColorRange.JPEG
         self._luma_table = luma_table(full_range, transfer)
         self._planes = [
-            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
             for plane in frame.planes
         ]
         (a, b), (c, d) = ((1, 0), (0, 1)) if to_upright is None else to_upright.tolist()
@@ -72,9 +72,9 @@ class Picture:
         self.height: float = abs(c) * frame.width + abs(d) * frame.height
         # To the stored frame, as a share of its width and height, so that it fits every plane.
         a, b, c, d = a * frame.width, b * frame.height, c * frame.width, d * frame.height
-        self._to_stored = np.linalg.inv(
-            [[a, b, (self.width - a - b) / 2], [c, d, (self.height - c - d) / 2], [0, 0, 1]]
-        )[:2]
+        x, y = (self.width - a - b) / 2, (self.height - c - d) / 2
+        inverse = [[d, -b, b * y - d * x], [-c, a, c * x - a * y]]
+        self._to_stored: NDArray[np.float64] = np.array(inverse) / (a * d - b * c)
 
     @classmethod
     def from_rgb(cls, pixels: Pixels) -> Self:

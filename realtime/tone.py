@@ -25,19 +25,19 @@ def luma_table(full_range: bool, transfer: int) -> NDArray[np.uint8] | None:
     return table
 
 
-def _pq_nits(signal: NDArray[np.floating]) -> NDArray[np.floating]:
+def _pq_nits(signal: NDArray[np.float64]) -> NDArray[np.float64]:
     """ITU-R BT.2100, table 4."""
     root = signal ** (1 / 78.84375)
     return 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** 6.277394636
 
 
-def _hlg_nits(signal: NDArray[np.floating]) -> NDArray[np.floating]:
+def _hlg_nits(signal: NDArray[np.float64]) -> NDArray[np.float64]:
     """ITU-R BT.2100, table 5, on a display of 1,000 nits."""
     bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
     return 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
 
 
-def _from_nits(nits: NDArray[np.floating]) -> NDArray[np.floating]:
+def _from_nits(nits: NDArray[np.float64]) -> NDArray[np.float64]:
     signal = (nits / _HDR_WHITE_NITS) ** (1 / 2.4)
     # Highlights are compressed, not cut, so that a brightly lit face keeps its detail.
     knee = 0.8

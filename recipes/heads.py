@@ -52,6 +52,7 @@ class Head:
         self._size = size
         self._arrays = dict(np.load(path))
         self._parts = [str(part) for part in self._arrays["parts"] if "gland" not in part]
+        self.shape_names = [str(name) for name in self._arrays["H_DDS_HighRes/shape_names"]]
         self._gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
         self._gl.enable(moderngl.DEPTH_TEST)
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
@@ -105,5 +106,5 @@ def _normals(vertices: NDArray[np.float32], triangles: NDArray[np.uint32]) -> ND
     a, b, c = vertices[triangles.T]
     sums = np.zeros_like(vertices)
     np.add.at(sums, merged[triangles], np.cross(b - a, c - a)[:, None])
-    normals: NDArray[np.float32] = sums[merged]
-    return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
+    sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+    return sums[merged]

@@ -1,0 +1,1 @@
+"""Fits AU networks. Needs the `train` extra."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..picture import Picture, Pixels, Square
+from ..picture import Picture, Square
 from .litert import Network, probability
 
 _MIN_CONFIDENCE = 0.5
@@ -15,6 +15,9 @@ _MARGIN = 1.5
 _MAX_PASSES = 3
 _SETTLED = 0.08
 """A fit is repeated while the face lies off its region's centre or size by more than this share."""
+_MAX_EYE_SPREAD = 0.88
+"""The eyes' distance over that from the forehead to the nose's base is 0.5 to 0.8 in real faces.
+More is a fit that took one eye from each of two faces, which the network does with confidence."""
 
 # The corners of the eye on the picture's left, then of the other. Lids would move with a blink.
 _EYE_CORNERS = [[33, 133], [362, 263]]
@@ -22,8 +25,6 @@ _LIP_CORNERS = [61, 291]
 # Rigid points, in mirrored pairs and down the midline.
 _PICTURE_LEFT, _PICTURE_RIGHT = [33, 133, 234, 127], [263, 362, 454, 356]
 _FOREHEAD, _NOSE_BASE = [10, 109, 338], [2, 98, 327]
-_FRONTAL_PITCH_DEG = 0.0
-"""How far the line from the forehead to the base of the nose leans in a level head."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,6 @@ class Landmarks:
     confidence: float
     region: Square
     """Where to look for this face in the next frame."""
-    patch: Pixels
-    """The RGB pixels that the network saw."""
 
     @property
     def eyes(self) -> NDArray[np.float64]:
@@ -66,7 +65,7 @@ class Landmarks:
             dy * math.cos(roll) - dx * math.sin(roll),
         )
         pitch = math.atan2(dx * math.sin(yaw) - dz * math.cos(yaw), dy)
-        return math.degrees(yaw), math.degrees(pitch) - _FRONTAL_PITCH_DEG, math.degrees(roll)
+        return math.degrees(yaw), math.degrees(pitch), math.degrees(roll)
 
 
 class Mesh:
@@ -87,8 +86,7 @@ class Mesh:
 
     def _fit_once(self, picture: Picture, region: Square) -> Landmarks | None:
         size = self._network.size
-        patch = picture.rgb(region, size)
-        coordinates, logit = self._network(patch)
+        coordinates, logit = self._network(picture.rgb(region, size))
         confidence = probability(logit.item())
         if confidence < _MIN_CONFIDENCE:
             return None
@@ -96,10 +94,13 @@ class Mesh:
         origin = (to_picture[0, 2], to_picture[1, 2], 0.0)
         to_picture[:, 2] = (0, 0, region.side / size)
         points = coordinates.reshape(-1, 3) @ to_picture.T + origin
-        return Landmarks(points, confidence, _region_around(points), patch)
+        face = Landmarks(points, confidence, region_around(points))
+        height = math.dist(points[_FOREHEAD[0]].tolist(), points[_NOSE_BASE[0]].tolist())
+        return face if math.dist(*face.eyes.tolist()) < _MAX_EYE_SPREAD * height else None
 
 
-def _region_around(points: NDArray[np.float64]) -> Square:
+def region_around(points: NDArray[np.float64]) -> Square:
+    """The region in which the network best sees the face with these landmarks."""
     dx, dy, _ = (points[_EYE_CORNERS[1][1]] - points[_EYE_CORNERS[0][0]]).tolist()
     roll = math.atan2(dy, dx)
     cos, sin = math.cos(roll), math.sin(roll)

@@ -1,0 +1,1 @@
+"""Measures speed, memory and agreement with other tools. Not installed."""

@@ -1,0 +1,28 @@
+"""Loads the pipeline, with the settings that suit a process which does nothing else."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..realtime import Analyzer
+
+
+def load_analyzer(smooth: bool) -> "Analyzer":
+    # On arrays this small, these libraries' thread pools only compete with the pipeline's threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import cv2
+
+    from ..realtime import Analyzer
+
+    cv2.setNumThreads(0)
+    # LiteRT announces itself on stderr, and has no switch for it.
+    sys.stderr.flush()
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        return Analyzer(smooth=smooth)
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)

@@ -1,0 +1,164 @@
+"""Follows each face from frame to frame, and gives it an ID once it has proved to be one."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from ..picture import Picture, Square
+from ..sources import Frame
+from .detector import Detector
+from .identity import Look, Person, describe
+from .mesh import Landmarks, Mesh
+from .search import Search
+
+_CONFIRM_FRAMES = 3
+_CONFIRM_S = 0.15
+"""A face counts once it has lasted that many frames, or this long where frames are few."""
+_NEW_FACE_CONFIDENCE = 0.9
+_SAME_PLACE = 0.33
+"""Two regions this close hold one face, or one that hides much of the other."""
+_TOUCHING = 0.5
+"""Faces this close overlap, and a sudden change in one is the other passing in front."""
+_MOVING = 0.01
+"""A step shorter than this share of the region is landmark noise, and predicts nothing."""
+_BEYOND_DOUBT = 0.85
+"""A fit that looks less like the last one is tried again from other regions."""
+_LOOK_AGAIN_S = 1.0
+"""How long each frame is searched where a face was lost."""
+_MIN_STEP_S = 1 / 1000
+"""The tracker's clock moves by this at least, so that it outlives timestamps that stand still."""
+
+
+class FaceNetworks:
+    """Loaded once for any number of trackers that run one after another."""
+
+    def __init__(self) -> None:
+        self.near, self.far, self.mesh = Detector.near(), Detector.far(), Mesh()
+
+
+@dataclass(eq=False)
+class _Track:
+    face: Landmarks
+    expected: Square
+    """Where the face will be if it keeps its course."""
+    person: Person
+    since_s: float
+    frames: int = 1
+    confirmed: bool = False
+
+    def move_to(self, face: Landmarks) -> None:
+        old, new = self.face.region, face.region
+        ahead = replace(new, x=2 * new.x - old.x, y=2 * new.y - old.y)
+        self.face, self.expected = face, ahead if old.offset(new) > _MOVING else new
+        self.frames += 1
+
+
+_Sightings = list[tuple[_Track, Person, Landmarks]]
+
+
+class Tracker:
+    """The faces of one source."""
+
+    def __init__(self, networks: FaceNetworks) -> None:
+        self._mesh = networks.mesh
+        self._search = Search(networks.near, networks.far)
+        self._tracks: list[_Track] = []
+        self._lost: list[Person] = []
+        self._ids = itertools.count()
+        self._time_s = self._clock_s = 0.0
+
+    def track(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Landmarks]]]:
+        """Yield every frame with its faces by ID.
+
+        While a new face awaits confirmation, its frames wait too, so that it has no missing start.
+        """
+        held: deque[tuple[Frame, _Sightings]] = deque()
+        for frame in frames:
+            self._update(frame)
+            held.append((frame, [(track, track.person, track.face) for track in self._tracks]))
+            while held and all(t.confirmed or t not in self._tracks for t, _, _ in held[0][1]):
+                yield self._label(*held.popleft())
+        # No later frame can speak against these. This is also what confirms a face in a still.
+        for track in self._tracks:
+            track.confirmed = True
+        while held:
+            yield self._label(*held.popleft())
+
+    def _label(self, frame: Frame, sightings: _Sightings) -> tuple[Frame, dict[int, Landmarks]]:
+        faces = {}
+        for track, person, face in sorted(sightings, key=lambda sighting: sighting[2].region.x):
+            if track.confirmed:
+                if person.face_id is None:
+                    person.face_id = next(self._ids)
+                faces[person.face_id] = face
+        return frame, dict(sorted(faces.items()))
+
+    def _update(self, frame: Frame) -> None:
+        self._clock_s += max(frame.time_s - self._time_s, _MIN_STEP_S)
+        self._time_s = frame.time_s
+        self._lost = [person for person in self._lost if not person.is_forgotten(self._clock_s)]
+        for track in self._tracks:
+            track.confirmed |= self._clock_s - track.since_s >= _CONFIRM_S
+        ended = self._follow(frame.picture)
+        self._lost += [track.person for track in ended if track.confirmed]
+        self._discover(frame.picture, ended)
+        for track in self._tracks:
+            track.confirmed |= track.frames >= _CONFIRM_FRAMES
+            if track.person.face_id is None:
+                track.person.reclaim_id(self._lost)
+
+    def _follow(self, picture: Picture) -> list[_Track]:
+        """Move each track on to this picture, and return those that end here."""
+        fits = [(track, *fit) for track in self._tracks if (fit := self._refit(picture, track))]
+        if len(fits) > 1:
+            # Where people cross, the face in front stays with the track that it looks like.
+            fits.sort(key=lambda fit: (not fit[0].confirmed, -fit[0].person.recognises(fit[2])))
+        before, self._tracks = self._tracks, []
+        for track, face, look in fits:
+            reach = _SAME_PLACE if track.person.likeness(look) >= _BEYOND_DOUBT else _TOUCHING
+            free = not self._is_taken(face.region, reach)
+            if free and track.person.follow(picture, look, face.region, self._clock_s):
+                track.move_to(face)
+                self._tracks.append(track)
+        return [track for track in before if track not in self._tracks]
+
+    def _refit(self, picture: Picture, track: _Track) -> tuple[Landmarks, Look] | None:
+        """The fit that looks most like the track's last. Nearly always the first try will do."""
+        last = track.face.region
+        best, best_likeness = None, -math.inf
+        # The tight region leaves out a neighbour who has drawn the fit aside.
+        for region in dict.fromkeys([track.expected, last, replace(last, side=0.8 * last.side)]):
+            if face := self._mesh.fit(picture, region):
+                look = describe(picture, face.region)
+                if (alike := track.person.likeness(look)) > best_likeness:
+                    best, best_likeness = (face, look), alike
+            if best_likeness >= _BEYOND_DOUBT:
+                break
+        return best
+
+    def _discover(self, picture: Picture, ended: list[_Track]) -> None:
+        recent = [p for p in self._lost if self._clock_s - p.last_seen_s < _LOOK_AGAIN_S]
+        places = dict.fromkeys(p.region for p in (*recent, *(track.person for track in ended)))
+        around = [region for region in places if not self._is_taken(region)]
+        sweep = any(track.confirmed for track in ended)
+        for region in self._search.propose(picture, self._clock_s, not self._tracks, sweep, around):
+            face = None if self._is_taken(region) else self._mesh.fit(picture, region, min_passes=2)
+            if face and face.confidence >= _NEW_FACE_CONFIDENCE and not self._is_taken(face.region):
+                self._start(picture, face, ended)
+
+    def _start(self, picture: Picture, face: Landmarks, ended: list[_Track]) -> None:
+        person = Person(describe(picture, face.region), face.region, self._clock_s)
+        # After a cut, a face in the same place is someone else's, but needs no new proof.
+        track = next((t for t in ended if t.face.region.offset(face.region) < _SAME_PLACE), None)
+        if track is None or self._is_taken(face.region, _TOUCHING):
+            track = _Track(face, face.region, person, self._clock_s)
+        else:
+            ended.remove(track)
+            track.face, track.expected, track.person = face, face.region, person
+            track.frames += 1
+        self._tracks.append(track)
+
+    def _is_taken(self, region: Square, reach: float = _SAME_PLACE) -> bool:
+        return any(region.offset(track.face.region) < reach for track in self._tracks)

@@ -1,0 +1,105 @@
+"""The one pipeline: capture -> track and align -> batched inference and smoothing -> the caller."""
+
+import math
+import threading
+from collections.abc import Generator, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..engines import CpuEngine, Engine, load_model
+from ..facs import MAX_INTENSITY
+from .faces import FaceNetworks, Tracker
+from .measure import Measured, measure
+from .results import FrameResult
+from .smoothing import Smoother
+from .sources import Frame, Source, SourceLike, as_source
+from .stages import Stage
+
+_FRAMES_QUEUED = 4
+"""Enough to ride out a search for new faces. Each one holds a whole decoded picture."""
+_RESULTS_QUEUED = 16
+_LIVE_RESULTS_QUEUED = 1
+"""What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
+
+_Aligned = tuple[FrameResult, list[Measured]]
+
+
+class Analyzer:
+    """Holds the loaded networks, for analysing many sources one after another."""
+
+    def __init__(self, *, smooth: bool = True, engine: Engine | None = None) -> None:
+        if not isinstance(smooth, bool):
+            raise TypeError(f"smooth must be True or False, got {smooth!r}")
+        self.smooth = smooth
+        self.engine = engine or CpuEngine(load_model())
+        self._idle_networks = [FaceNetworks()]
+
+    def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
+        """As the function `analyze`."""
+        return self._run(as_source(source, fps))
+
+    def _run(self, source: Source) -> Generator[FrameResult]:
+        stop = threading.Event()
+        queued = _LIVE_RESULTS_QUEUED if source.is_live else _RESULTS_QUEUED
+        frames = Stage("capture", source.frames(stop), _FRAMES_QUEUED, stop, lambda: source.is_live)
+        aligned = Stage("track", self._align(frames, source.name), queued, stop)
+        results = Stage("infer", self._infer(aligned.batches(self.engine.max_batch)), queued, stop)
+        with frames, aligned, results:
+            yield from results
+        if error := results.error or aligned.error or frames.error:
+            raise error
+
+    def _align(self, frames: Iterable[Frame], name: str) -> Generator[_Aligned]:
+        # Two analyses that run at once must not share a network's buffers.
+        try:
+            networks = self._idle_networks.pop()
+        except IndexError:
+            networks = FaceNetworks()
+        try:
+            spec = self.engine.model.crop
+            for frame, faces in Tracker(networks).track(frames):
+                measured = [measure(key, face, frame.picture, spec) for key, face in faces.items()]
+                yield FrameResult(frame.index, frame.time_s, (), name, frame.unix_time_s), measured
+        finally:
+            self._idle_networks.append(networks)
+
+    def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
+        names = self.engine.model.aus
+        unread = [math.nan] * len(names)
+        smoother = Smoother()
+        for batch in batches:
+            crops = [face.crop for _, faces in batch for face in faces if face.crop is not None]
+            raw = self.engine.infer(np.stack(crops)) if crops else np.empty(0)
+            rows = iter(raw.astype(np.float64).clip(0, MAX_INTENSITY))
+            for result, faces in batch:
+                read = {face.face_id: next(rows) for face in faces if face.crop is not None}
+                if self.smooth:
+                    read = smoother.smooth(result.time_s, read)
+                finished = []
+                for face in faces:
+                    values = read[face.face_id].tolist() if face.face_id in read else unread
+                    finished.append(face.with_aus(dict(zip(names, values, strict=True))))
+                yield replace(result, faces=tuple(finished))
+
+
+def analyze(
+    source: SourceLike, *, smooth: bool = True, fps: float = 30.0
+) -> Generator[FrameResult]:
+    """Yield one result for each frame of `source`, in order.
+
+        for result in analyze("video.mp4"):
+            for face in result.faces:
+                print(result.time_s, face.face_id, face.aus["AU12"])
+
+    Args:
+        source: The path of a video or a picture, a URL, a camera's number, one uint8 RGB array,
+            or an iterable of such arrays or of (seconds, array) pairs.
+        smooth: False gives each frame's own values.
+        fps: The frame rate of arrays that come without times.
+
+    Raises:
+        InputError: The source cannot be read.
+        DamagedInputError: Part of a file could not be read. Raised after the other frames.
+    """
+    return Analyzer(smooth=smooth).analyze(source, fps=fps)

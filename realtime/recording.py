@@ -1,0 +1,125 @@
+"""Writes results to a CSV as they come, and what made them to a JSON file beside it."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import FileIO
+from pathlib import Path
+from typing import Self
+
+from ..facs import MAX_INTENSITY, VERSION, DamagedInputError, OutputError
+from .pipeline import Analyzer
+from .results import FrameResult
+from .smoothing import Smoother
+from .sources import Source
+from .table import Table
+
+_FORMAT = "facsline-curves"
+_VERSION = 1
+
+
+def sidecar_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.json")
+
+
+def recorded_source(path: Path) -> str | None:
+    """What the CSV at `path` was made from, if its JSON file says."""
+    try:
+        return str(json.loads(sidecar_of(path).read_bytes())["source"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+class Recording:
+    """A CSV that holds whole frames only, however the run ends.
+
+    Nothing at `path` changes until the first frame's rows are safely on disk.
+    """
+
+    def __init__(self, path: Path, analyzer: Analyzer, source: Source, live: bool) -> None:
+        self.path = path
+        self._live = live
+        model = analyzer.engine.model
+        self._table = Table(model.aus, live)
+        self._file: FileIO | None = None
+        self._bytes_and_frames = (0, 0)
+        self._provenance = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "facsline": VERSION,
+            "source": str(source.path.absolute()) if source.path else source.name,
+            "model": {"sha256": model.sha256, "aus": model.aus, "scale": [0, MAX_INTENSITY]},
+            "backend": analyzer.engine.backend,
+            "smoothing": Smoother.method if analyzer.smooth else "off",
+            "baseline": "none",
+        }
+
+    def __enter__(self) -> Self:
+        with self._errors():
+            for path in (self.path, sidecar_of(self.path)):
+                if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+                    raise OutputError(f"{path} is not a writable file. Choose another --out.")
+        return self
+
+    def write(self, result: FrameResult) -> None:
+        rows = self._table.rows(result)
+        with self._errors():
+            if self._file is None:
+                self._start(self._table.header() + rows)
+                return
+            size, frames = self._bytes_and_frames
+            written = 0
+            while written < len(rows):
+                written += self._file.write(rows[written:])
+            self._bytes_and_frames = (size + written, frames + 1)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._file is None:
+            return
+        size, frames = self._bytes_and_frames
+        # Ctrl-C is how a live recording is meant to end.
+        complete = error is None or (self._live and isinstance(error, KeyboardInterrupt))
+        damage = str(error) if isinstance(error, DamagedInputError) else None
+        # The error that ended the run says more than one that it causes here.
+        with suppress(OSError) if error else self._errors():
+            with self._file:
+                self._file.truncate(size)
+            with _replacing(sidecar_of(self.path)) as partial:
+                partial.write_bytes(self._sidecar(complete, frames, damage))
+
+    def _start(self, content: bytes) -> None:
+        with _replacing(self.path) as table, _replacing(sidecar_of(self.path)) as sidecar:
+            table.write_bytes(content)
+            sidecar.write_bytes(self._sidecar(False, None, None))
+        self._bytes_and_frames = (len(content), 1)
+        self._file = FileIO(self.path, "a")
+
+    def _sidecar(self, complete: bool, frames: int | None, damage: str | None) -> bytes:
+        ending = {"complete": complete, "frames": frames, "damage": damage}
+        return json.dumps(self._provenance | ending, indent=2).encode() + b"\n"
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise OutputError(
+                f"Cannot write {self.path}: {error.strerror}. "
+                "Choose a folder that exists, is writable and has room."
+            ) from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A new file that takes the place of `path` if the block succeeds."""
+    path = Path(os.path.realpath(path))
+    partial = path.with_name(f".facsline-{os.urandom(6).hex()}")
+    try:
+        yield partial
+        if path.exists():
+            partial.chmod(path.stat().st_mode)
+        partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
