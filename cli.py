@@ -1,6 +1,9 @@
 """`python cli.py` in a checkout is the same program as `facsline`."""
 
-from facsline.commands import main
+try:
+    from facsline.commands import main
+except ModuleNotFoundError:
+    raise SystemExit("Error: facsline is not installed here. Run: pip install -e .") from None
 
 if __name__ == "__main__":
     main()

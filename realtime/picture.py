@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from .tone import luma_table
 
 Pixels = NDArray[np.uint8]
+_Affine = tuple[float, float, float, float, float, float]
+"""The two rows of the matrix that takes a point of a patch to a plane's pixels."""
 
 _PLANAR_8_BIT = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
-_MAX_SUPERSAMPLING = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,7 @@ class Picture:
             np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
             for plane in frame.planes
         ]
+        self._pyramid = self._planes[:1]
         (a, b), (c, d) = ((1, 0), (0, 1)) if to_upright is None else to_upright.tolist()
         self.width: float = abs(a) * frame.width + abs(b) * frame.height
         self.height: float = abs(c) * frame.width + abs(d) * frame.height
@@ -83,41 +85,51 @@ class Picture:
 
     def grey(self, region: Square, size: int) -> Pixels:
         """The region as `size` x `size` grey levels, each the mean of the area that it covers."""
-        factor = min(max(2, math.ceil(region.side / size / 1.5)), _MAX_SUPERSAMPLING)
-        return self._luma(region, size, factor)
+        fine = self._luma(region, 2 * size, cv2.BORDER_REPLICATE)
+        return cast(Pixels, cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA))
 
-    def rgb(self, region: Square, size: int, supersampling: int = 1) -> Pixels:
-        """The region as (size, size, 3) RGB. `size` is a multiple of 4.
+    def rgb(self, region: Square, size: int) -> Pixels:
+        """The region as (size, size, 3) RGB, grey outside the picture. `size` is a multiple of 4.
 
         Every source is read as BT.601: the hue that this shifts does not move a face network.
         """
-        chroma = self._to_stored @ region.from_patch(size // 2)
-        planes = [
-            self._luma(region, size, supersampling),
-            _warp(self._planes[1], chroma, size // 2).reshape(-1, size),
-            _warp(self._planes[2], chroma, size // 2).reshape(-1, size),
-        ]
+        # Repeating the edge instead of filling with grey would take ten times as long a pixel.
+        planes = [self._luma(region, size, cv2.BORDER_CONSTANT)]
+        to_stored = self._to_stored @ region.from_patch(size // 2)
+        for plane in self._planes[1:]:
+            chroma = _warp(plane, _in_pixels(to_stored, plane), size // 2, cv2.BORDER_CONSTANT)
+            planes.append(chroma.reshape(-1, size))
         return cast(Pixels, cv2.cvtColor(np.concatenate(planes), cv2.COLOR_YUV2RGB_I420))
 
-    def _luma(self, region: Square, size: int, supersampling: int) -> Pixels:
-        fine = size * supersampling
-        patch = _warp(self._planes[0], self._to_stored @ region.from_patch(fine), fine)
-        if supersampling > 1:
-            patch = cast(Pixels, cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA))
+    def _luma(self, region: Square, size: int, border: int) -> Pixels:
+        matrix = _in_pixels(self._to_stored @ region.from_patch(size), self._planes[0])
+        a, b, x, c, d, y = matrix
+        # Halve the picture until sampling it skips no pixel.
+        level, step = 0, 1
+        while abs(a * d - b * c) >= 4 * step**2 and min(self._pyramid[level].shape) >= 2:
+            level, step = level + 1, 2 * step
+            if level == len(self._pyramid):
+                self._pyramid.append(_halve(self._pyramid[-1]))
+        matrix = (a / step, b / step, x / step, c / step, d / step, y / step)
+        patch = _warp(self._pyramid[level], matrix, size, border)
         return patch if self._luma_table is None else cast(Pixels, cv2.LUT(patch, self._luma_table))
 
 
-def _warp(plane: Pixels, to_stored: NDArray[np.float64], size: int) -> Pixels:
+def _in_pixels(to_stored: NDArray[np.float64], plane: Pixels) -> _Affine:
     height, width = plane.shape
     (a, b, x), (c, d, y) = to_stored.tolist()
+    return a * width, b * width, x * width, c * height, d * height, y * height
+
+
+def _halve(plane: Pixels) -> Pixels:
+    height, width = plane.shape[0] // 2, plane.shape[1] // 2
+    even = plane[: 2 * height, : 2 * width]
+    return cast(Pixels, cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def _warp(plane: Pixels, matrix: _Affine, size: int, border: int) -> Pixels:
+    a, b, x, c, d, y = matrix
     # OpenCV counts from the centre of the first pixel, and this module from its corner.
-    matrix = np.array(
-        [
-            [a * width, b * width, (x + (a + b) / 2) * width - 0.5],
-            [c * height, d * height, (y + (c + d) / 2) * height - 0.5],
-        ]
-    )
+    centred = np.array([[a, b, x + (a + b) / 2 - 0.5], [c, d, y + (c + d) / 2 - 0.5]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cast(
-        Pixels, cv2.warpAffine(plane, matrix, (size, size), None, flags, cv2.BORDER_REPLICATE)
-    )
+    return cast(Pixels, cv2.warpAffine(plane, centred, (size, size), None, flags, border, (128,)))

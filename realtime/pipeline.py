@@ -18,7 +18,9 @@ from .stages import Stage
 
 _FRAMES_QUEUED = 4
 """Enough to ride out a search for new faces. Each one holds a whole decoded picture."""
-_RESULTS_QUEUED = 16
+_FILE_LINGER_S = 0.025
+"""How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
+_RESULTS_QUEUED = 32
 _LIVE_RESULTS_QUEUED = 1
 """What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
 
@@ -44,7 +46,9 @@ class Analyzer:
         queued = _LIVE_RESULTS_QUEUED if source.is_live else _RESULTS_QUEUED
         frames = Stage("capture", source.frames(stop), _FRAMES_QUEUED, stop, lambda: source.is_live)
         aligned = Stage("track", self._align(frames, source.name), queued, stop)
-        results = Stage("infer", self._infer(aligned.batches(self.engine.max_batch)), queued, stop)
+        linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
+        batches = aligned.batches(self.engine.max_batch, linger_s)
+        results = Stage("infer", self._infer(batches), queued, stop)
         with frames, aligned, results:
             yield from results
         if error := results.error or aligned.error or frames.error:

@@ -35,7 +35,7 @@ class Stage(Generic[T]):
         self._queue: deque[T] = deque()
         self._capacity, self._stop, self._drops = capacity, stop, drops
         self._changed = threading.Condition()
-        self._ended = False
+        self._ended = threading.Event()
         self._thread = threading.Thread(
             target=self._run, args=(items,), name=f"facsline-{name}", daemon=True
         )
@@ -50,14 +50,16 @@ class Stage(Generic[T]):
         self.close()
 
     def __iter__(self) -> Iterator[T]:
-        for (item,) in self.batches(1):
-            yield item
+        for batch in self.batches(1):
+            yield from batch
 
-    def batches(self, most: int) -> Iterator[list[T]]:
-        """Yield the items that are ready, up to `most` at a time. Never wait for more than one."""
+    def batches(self, most: int, linger_s: float = 0.0) -> Iterator[list[T]]:
+        """Yield the items that are ready, up to `most` at a time, after `linger_s` to gather."""
         while True:
+            if linger_s and len(self._queue) < most:
+                self._ended.wait(linger_s)
             with self._changed:
-                while not (self._queue or self._ended or self._stop.is_set()):
+                while not (self._queue or self._ended.is_set() or self._stop.is_set()):
                     self._changed.wait(_WAKE_S)
                 if self._stop.is_set() or not self._queue:
                     return
@@ -93,5 +95,5 @@ class Stage(Generic[T]):
         except BaseException as error:
             self.error = error
         finally:
-            self._ended = True
+            self._ended.set()
             self._wake()

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from media import DATA
 
-from facsline.engines import DEFAULT_MODEL, CpuEngine, load_model, save_model
+from facsline.engines import DEFAULT_MODEL, CpuEngine, CropSpec, load_model, save_model
 from facsline.facs import AU_NAMES, ModelError
 
 MODEL = load_model()
@@ -75,3 +76,11 @@ def test_a_face_reads_the_same_in_any_batch(seed, faces):
     crops = np.random.default_rng(seed).integers(0, 256, (faces, 64, 64), np.uint8)
     alone = np.concatenate([ENGINE.infer(crop[None]) for crop in crops])
     assert np.array_equal(ENGINE.infer(crops), alone)
+
+
+def test_a_file_of_format_1_opens_whole():
+    model = load_model(DATA / "format-1.facsmodel")
+    assert (model.aus, model.crop) == (("AU12", "AU28"), CropSpec(64, 26, 20))
+    assert model.origin == {"method": "mean grey level times 0.01 and 0.02"}
+    grey = np.full((1, 64, 64), 100, np.uint8)
+    assert CpuEngine(model).infer(grey)[0] == pytest.approx([1, 2])

@@ -7,6 +7,7 @@ import numpy as np
 from support import all_aus, curve
 
 from facsline.realtime import Status, analyze
+from facsline.realtime.faces.drift import Anchor
 from facsline.realtime.sources import VIDEO_SUFFIXES
 
 
@@ -33,3 +34,11 @@ def test_smiles_agree_with_openface(shared_data):
     seen = np.array([result.faces[0].status is Status.OK for result in results])
     assert seen.mean() > 0.95
     assert np.corrcoef(curve(results, "AU12")[seen], reference[seen])[0, 1] > 0.8
+
+
+def test_carried_landmarks_read_like_a_fit_in_every_frame(shared_data, read, monkeypatch):
+    path = shared_data / "clips/expressions.mp4"
+    carried = all_aus(read(path))
+    monkeypatch.setattr(Anchor, "carry", lambda *arguments: None)
+    difference = np.abs(carried - all_aus(read(path)))
+    assert 0 < np.nanmean(difference) < 0.03

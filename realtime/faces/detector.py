@@ -44,7 +44,7 @@ class Detector:
     def __call__(self, picture: Picture, view: Square) -> list[tuple[float, Square]]:
         """The likely faces in `view`, best first: a logit and a region to fit landmarks in."""
         size = self._network.size
-        boxes, logits = self._network(picture.rgb(view, size, 2 if view.side > 2 * size else 1))
+        boxes, logits = self._network(picture.rgb(view, size))
         boxes, logits = boxes[0], logits.ravel()
         left = np.flatnonzero(logits > _MIN_LOGIT)
         left = left[np.argsort(-logits[left], kind="stable")]

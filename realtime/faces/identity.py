@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..picture import Picture, Square
+from ..picture import Picture, Pixels, Square
+from .drift import THUMBNAIL_PX
 
 Look: TypeAlias = NDArray[np.float32]
 """The fine detail of each ninth of a face, as nine vectors of length 1."""
@@ -29,9 +30,9 @@ _REACH = 1.5
 """How far from where it was lost a face may come back, in sides of its region."""
 
 
-def describe(picture: Picture, region: Square) -> Look:
-    """The look of the face around which `region` was fitted."""
-    levels = picture.grey(region, 48).astype(np.float32)
+def describe(thumbnail: Pixels) -> Look:
+    """The look of a face, from the thumbnail of its region."""
+    levels = thumbnail.astype(np.float32)
     detail = (levels - cv2.GaussianBlur(levels, (5, 5), 1))[6:42, 6:42]
     # The root keeps one strong edge from outweighing the rest.
     ninths = np.copysign(np.sqrt(np.abs(detail)), detail).reshape(3, 12, 3, 12).swapaxes(1, 2)
@@ -53,18 +54,19 @@ class Person:
         self.region = region
         self.last_seen_s = clock_s
         self._first_seen_s = clock_s
-        self._look = look
+        self.look = look
         self._steadiness = 1.0
-        self._earlier = deque([look], maxlen=_LOOKS_KEPT)
+        self._first_look = look
+        self._earlier: deque[Look] = deque(maxlen=_LOOKS_KEPT)
         self._kept_s = clock_s
 
     def recognises(self, look: Look) -> float:
-        """The best likeness to any look of the last few seconds."""
-        return max(likeness(look, known) for known in (self._look, *self._earlier))
+        """The best likeness to the first look, or to any of the last few seconds."""
+        return max(likeness(look, known) for known in (self.look, self._first_look, *self._earlier))
 
     def likeness(self, look: Look) -> float:
         """To the last sighting."""
-        return likeness(look, self._look)
+        return likeness(look, self.look)
 
     def follow(self, picture: Picture, look: Look, region: Square, clock_s: float) -> bool:
         """Take in the next frame's sighting, unless it seems to be of someone else."""
@@ -74,10 +76,10 @@ class Person:
             alike < min(same, self._steadiness - _ABRUPT)
             and self.recognises(look) < _SAME
             # A hand can shift the fit while most of the face stays just where it was.
-            and self.likeness(describe(picture, self.region)) < _SAME
+            and self.likeness(describe(picture.grey(self.region, THUMBNAIL_PX))) < _SAME
         ):
             return False
-        self._look, self._steadiness = look, alike
+        self.look, self._steadiness = look, alike
         self.region, self.last_seen_s = region, clock_s
         if clock_s - self._kept_s >= _LOOK_EVERY_S:
             self._earlier.append(look)
@@ -95,7 +97,7 @@ class Person:
             if other.face_id is not None
             and other.last_seen_s < self._first_seen_s
             and other.region.offset(self.region) < _REACH
-            and other.recognises(self._look) >= _SAME
+            and other.recognises(self.look) >= _SAME
         ]
         if len(matches) == 1:
             self.face_id = matches[0].face_id

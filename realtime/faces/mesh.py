@@ -41,6 +41,15 @@ class Landmarks:
         centres: NDArray[np.float64] = self.points[_EYE_CORNERS].sum(axis=1) / 2
         return centres
 
+    def moved_to(self, region: Square) -> "Landmarks":
+        """The same face, shifted, turned and scaled along with its region."""
+        old = self.region
+        scale, turn = region.side / old.side, region.angle_rad - old.angle_rad
+        cos, sin = scale * math.cos(turn), scale * math.sin(turn)
+        matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, scale]])
+        shift = (region.x - cos * old.x + sin * old.y, region.y - sin * old.x - cos * old.y, 0)
+        return Landmarks(self.points @ matrix + shift, self.confidence, region)
+
     def box(self, picture: Picture) -> tuple[float, float, float, float]:
         """Left, top, width and height of the part of the face that lies in the picture."""
         xs, ys = self.points[:, 0], self.points[:, 1]

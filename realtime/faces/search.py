@@ -12,12 +12,12 @@ import numpy as np
 from ..picture import Picture, Square
 from .detector import Detector
 
-_PERIOD_S = 0.4
+_PERIOD_S = 0.45
 """Every face of 64 px or more is looked for this often."""
 _COARSE_SIDE_PX = 1280
 _FINE_SIDE_PX = 384
 _FINE_TILES_ACROSS = 4
-_FINE_GAP_S = 1.0
+_FINE_GAP_S = 2.0
 """Between one fine tile and the next."""
 _IDLE_FINE_GAP_S = 0.15
 """The same while no face is tracked, when there is time to spare."""

@@ -1,17 +1,16 @@
 """Follows each face from frame to frame, and gives it an ID once it has proved to be one."""
 
 import itertools
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 
 from ..picture import Picture, Square
 from ..sources import Frame
 from .detector import Detector
-from .identity import Look, Person, describe
+from .identity import Person
 from .mesh import Landmarks, Mesh
 from .search import Search
+from .track import BEYOND_DOUBT, Fit, Track
 
 _CONFIRM_FRAMES = 3
 _CONFIRM_S = 0.15
@@ -21,10 +20,6 @@ _SAME_PLACE = 0.33
 """Two regions this close hold one face, or one that hides much of the other."""
 _TOUCHING = 0.5
 """Faces this close overlap, and a sudden change in one is the other passing in front."""
-_MOVING = 0.01
-"""A step shorter than this share of the region is landmark noise, and predicts nothing."""
-_BEYOND_DOUBT = 0.85
-"""A fit that looks less like the last one is tried again from other regions."""
 _LOOK_AGAIN_S = 1.0
 """How long each frame is searched where a face was lost."""
 _MIN_STEP_S = 1 / 1000
@@ -38,24 +33,7 @@ class FaceNetworks:
         self.near, self.far, self.mesh = Detector.near(), Detector.far(), Mesh()
 
 
-@dataclass(eq=False)
-class _Track:
-    face: Landmarks
-    expected: Square
-    """Where the face will be if it keeps its course."""
-    person: Person
-    since_s: float
-    frames: int = 1
-    confirmed: bool = False
-
-    def move_to(self, face: Landmarks) -> None:
-        old, new = self.face.region, face.region
-        ahead = replace(new, x=2 * new.x - old.x, y=2 * new.y - old.y)
-        self.face, self.expected = face, ahead if old.offset(new) > _MOVING else new
-        self.frames += 1
-
-
-_Sightings = list[tuple[_Track, Person, Landmarks]]
+_Sightings = list[tuple[Track, Person, Landmarks]]
 
 
 class Tracker:
@@ -64,7 +42,7 @@ class Tracker:
     def __init__(self, networks: FaceNetworks) -> None:
         self._mesh = networks.mesh
         self._search = Search(networks.near, networks.far)
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
         self._lost: list[Person] = []
         self._ids = itertools.count()
         self._time_s = self._clock_s = 0.0
@@ -109,36 +87,23 @@ class Tracker:
             if track.person.face_id is None:
                 track.person.reclaim_id(self._lost)
 
-    def _follow(self, picture: Picture) -> list[_Track]:
+    def _follow(self, picture: Picture) -> list[Track]:
         """Move each track on to this picture, and return those that end here."""
-        fits = [(track, *fit) for track in self._tracks if (fit := self._refit(picture, track))]
+        before, self._tracks = self._tracks, []
+        fits = [(t, fit) for t in before if (fit := t.locate(picture, self._mesh, self._clock_s))]
         if len(fits) > 1:
             # Where people cross, the face in front stays with the track that it looks like.
-            fits.sort(key=lambda fit: (not fit[0].confirmed, -fit[0].person.recognises(fit[2])))
-        before, self._tracks = self._tracks, []
-        for track, face, look in fits:
-            reach = _SAME_PLACE if track.person.likeness(look) >= _BEYOND_DOUBT else _TOUCHING
-            free = not self._is_taken(face.region, reach)
-            if free and track.person.follow(picture, look, face.region, self._clock_s):
-                track.move_to(face)
+            fits.sort(
+                key=lambda pair: (not pair[0].confirmed, -pair[0].person.likeness(pair[1].look))
+            )
+        for track, fit in fits:
+            reach = _SAME_PLACE if track.person.likeness(fit.look) >= BEYOND_DOUBT else _TOUCHING
+            free = not self._is_taken(fit.face.region, reach)
+            if free and track.accept(fit, picture, self._clock_s):
                 self._tracks.append(track)
         return [track for track in before if track not in self._tracks]
 
-    def _refit(self, picture: Picture, track: _Track) -> tuple[Landmarks, Look] | None:
-        """The fit that looks most like the track's last. Nearly always the first try will do."""
-        last = track.face.region
-        best, best_likeness = None, -math.inf
-        # The tight region leaves out a neighbour who has drawn the fit aside.
-        for region in dict.fromkeys([track.expected, last, replace(last, side=0.8 * last.side)]):
-            if face := self._mesh.fit(picture, region):
-                look = describe(picture, face.region)
-                if (alike := track.person.likeness(look)) > best_likeness:
-                    best, best_likeness = (face, look), alike
-            if best_likeness >= _BEYOND_DOUBT:
-                break
-        return best
-
-    def _discover(self, picture: Picture, ended: list[_Track]) -> None:
+    def _discover(self, picture: Picture, ended: list[Track]) -> None:
         recent = [p for p in self._lost if self._clock_s - p.last_seen_s < _LOOK_AGAIN_S]
         places = dict.fromkeys(p.region for p in (*recent, *(track.person for track in ended)))
         around = [region for region in places if not self._is_taken(region)]
@@ -146,18 +111,17 @@ class Tracker:
         for region in self._search.propose(picture, self._clock_s, not self._tracks, sweep, around):
             face = None if self._is_taken(region) else self._mesh.fit(picture, region, min_passes=2)
             if face and face.confidence >= _NEW_FACE_CONFIDENCE and not self._is_taken(face.region):
-                self._start(picture, face, ended)
+                self._start(Fit.of(face, picture), ended)
 
-    def _start(self, picture: Picture, face: Landmarks, ended: list[_Track]) -> None:
-        person = Person(describe(picture, face.region), face.region, self._clock_s)
+    def _start(self, fit: Fit, ended: list[Track]) -> None:
+        region = fit.face.region
         # After a cut, a face in the same place is someone else's, but needs no new proof.
-        track = next((t for t in ended if t.face.region.offset(face.region) < _SAME_PLACE), None)
-        if track is None or self._is_taken(face.region, _TOUCHING):
-            track = _Track(face, face.region, person, self._clock_s)
+        track = next((t for t in ended if t.face.region.offset(region) < _SAME_PLACE), None)
+        if track is None or self._is_taken(region, _TOUCHING):
+            track = Track(fit, self._clock_s)
         else:
             ended.remove(track)
-            track.face, track.expected, track.person = face, face.region, person
-            track.frames += 1
+            track.restart(fit, self._clock_s)
         self._tracks.append(track)
 
     def _is_taken(self, region: Square, reach: float = _SAME_PLACE) -> bool:
