@@ -156,7 +156,7 @@ def test_demo_writes_curves_that_follow_the_clip_and_a_plot(tmp_path):
     assert run_cli("demo", cwd=tmp_path).returncode == 0
     rows = read_rows(tmp_path / "facsline-demo/demo.csv")
     assert {(row["face_id"], row["status"]) for row in rows} == {("0", "ok")}
-    for au, peak_s in {"AU12": 1.6, "AU45": 3.03, "AU02": 4.3, "AU26": 4.3}.items():
+    for au, peak_s in {"AU12": 1.6, "AU45": 3.03, "AU26": 4.3, "AU04": 6.4}.items():
         assert float(rows[round(30 * peak_s)][au]) > float(rows[5][au]) + 1, au
     with Image.open(tmp_path / "facsline-demo/demo.png") as plot:
         assert plot.width > 1000

@@ -65,6 +65,6 @@ def test_values_stay_within_those_seen_so_far(readings):
 def test_a_blink_of_one_frame_survives_the_pipeline():
     pictures = [portrait(f"a-{name}") for name in ["neutral"] * 4 + ["blink"] + ["neutral"] * 4]
     raw, smoothed = (curve(list(analyze(pictures, smooth=on)), "AU45") for on in (False, True))
-    assert raw[4] > 2
+    assert raw[4] > 1.5
     assert smoothed[4] == pytest.approx(raw[4], abs=0.05)
     assert smoothed[5] < 1

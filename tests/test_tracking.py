@@ -119,6 +119,13 @@ def test_pose_has_the_documented_signs(read):
     assert (face.yaw_deg, face.pitch_deg, face.roll_deg) == pytest.approx((25, 15, -10), abs=7)
 
 
+@pytest.mark.parametrize("name", ["a-smile", "b-smile", "c-smile"])
+def test_a_face_that_is_upside_down_is_turned_before_it_is_read(read, name):
+    (face,) = read(portrait(name)[::-1, ::-1])[0].faces
+    assert abs(face.roll_deg) > 160
+    assert face.aus["AU12"] > 1
+
+
 def test_noise_holds_no_face(read):
     noise = np.random.default_rng(0).integers(0, 256, (20, 240, 320, 3), np.uint8)
     assert ids(read(noise)) == [[]] * 20

@@ -38,7 +38,3 @@ class Network:
             self._input()[0] += self._black
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index) for index in self._outputs]
-
-
-def probability(logit: float) -> float:
-    return float(0.5 + 0.5 * np.tanh(logit / 2))

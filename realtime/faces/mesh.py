@@ -1,15 +1,19 @@
 """Fits MediaPipe's 468 landmarks to a face, and measures the face from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..picture import Picture, Square
-from .litert import Network, probability
+from .litert import Network
 
-_MIN_CONFIDENCE = 0.5
+_MIN_LOGIT = 0.0
+_NEW_FACE_LOGIT = 2.2
+"""Confidences of 0.5 to keep a face, and 0.9 to accept a new one."""
+_UPRIGHT_LOGIT = 14.0
+"""The network also fits a face that is upside down, as if it were upright, but scores it lower."""
 _MARGIN = 1.5
 """The network expects the face's box with a quarter more on each side."""
 _MAX_PASSES = 3
@@ -31,9 +35,13 @@ _FOREHEAD, _NOSE_BASE = [10, 109, 338], [2, 98, 327]
 class Landmarks:
     points: NDArray[np.float64]
     """(468, 3): x and y in the upright picture, and depth away from the camera, all in pixels."""
-    confidence: float
+    logit: float
     region: Square
     """Where to look for this face in the next frame."""
+
+    @property
+    def confidence(self) -> float:
+        return 0.5 + 0.5 * math.tanh(self.logit / 2)
 
     @property
     def eyes(self) -> NDArray[np.float64]:
@@ -48,7 +56,7 @@ class Landmarks:
         cos, sin = scale * math.cos(turn), scale * math.sin(turn)
         matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, scale]])
         shift = (region.x - cos * old.x + sin * old.y, region.y - sin * old.x - cos * old.y, 0)
-        return Landmarks(self.points @ matrix + shift, self.confidence, region)
+        return Landmarks(self.points @ matrix + shift, self.logit, region)
 
     def box(self, picture: Picture) -> tuple[float, float, float, float]:
         """Left, top, width and height of the part of the face that lies in the picture."""
@@ -81,6 +89,16 @@ class Mesh:
     def __init__(self) -> None:
         self._network = Network("face_landmark", black=0)
 
+    def fit_new(self, picture: Picture, proposal: Square) -> Landmarks | None:
+        """The face that a detector proposed, either way up, if it clearly is one."""
+        face = self.fit(picture, proposal, min_passes=2)
+        if face and face.logit < _UPRIGHT_LOGIT:
+            inverted = replace(face.region, angle_rad=face.region.angle_rad + math.pi)
+            other = self.fit(picture, inverted, min_passes=_MAX_PASSES)
+            if other and other.logit > face.logit:
+                face = other
+        return face if face and face.logit >= _NEW_FACE_LOGIT else None
+
     def fit(self, picture: Picture, region: Square, min_passes: int = 1) -> Landmarks | None:
         """The face in `region`, or None if there is none."""
         for done in range(1, _MAX_PASSES + 1):
@@ -96,14 +114,13 @@ class Mesh:
     def _fit_once(self, picture: Picture, region: Square) -> Landmarks | None:
         size = self._network.size
         coordinates, logit = self._network(picture.rgb(region, size))
-        confidence = probability(logit.item())
-        if confidence < _MIN_CONFIDENCE:
+        if logit.item() < _MIN_LOGIT:
             return None
         to_picture = region.from_patch(size)
         origin = (to_picture[0, 2], to_picture[1, 2], 0.0)
         to_picture[:, 2] = (0, 0, region.side / size)
         points = coordinates.reshape(-1, 3) @ to_picture.T + origin
-        face = Landmarks(points, confidence, region_around(points))
+        face = Landmarks(points, logit.item(), region_around(points))
         height = math.dist(points[_FOREHEAD[0]].tolist(), points[_NOSE_BASE[0]].tolist())
         return face if math.dist(*face.eyes.tolist()) < _MAX_EYE_SPREAD * height else None
 

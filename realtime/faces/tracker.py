@@ -15,7 +15,6 @@ from .track import BEYOND_DOUBT, Fit, Track
 _CONFIRM_FRAMES = 3
 _CONFIRM_S = 0.15
 """A face counts once it has lasted that many frames, or this long where frames are few."""
-_NEW_FACE_CONFIDENCE = 0.9
 _SAME_PLACE = 0.33
 """Two regions this close hold one face, or one that hides much of the other."""
 _TOUCHING = 0.5
@@ -109,15 +108,16 @@ class Tracker:
         around = [region for region in places if not self._is_taken(region)]
         sweep = any(track.confirmed for track in ended)
         for region in self._search.propose(picture, self._clock_s, not self._tracks, sweep, around):
-            face = None if self._is_taken(region) else self._mesh.fit(picture, region, min_passes=2)
-            if face and face.confidence >= _NEW_FACE_CONFIDENCE and not self._is_taken(face.region):
+            face = None if self._is_taken(region) else self._mesh.fit_new(picture, region)
+            if face and not self._is_taken(face.region):
                 self._start(Fit.of(face, picture), ended)
 
     def _start(self, fit: Fit, ended: list[Track]) -> None:
         region = fit.face.region
-        # After a cut, a face in the same place is someone else's, but needs no new proof.
+        # After a cut, a face in the same place is someone else's, but needs no new proof,
+        # unless a neighbour may be hiding part of it.
         track = next((t for t in ended if t.face.region.offset(region) < _SAME_PLACE), None)
-        if track is None or self._is_taken(region, _TOUCHING):
+        if track is None or self._is_taken(region, reach=1.0):
             track = Track(fit, self._clock_s)
         else:
             ended.remove(track)
