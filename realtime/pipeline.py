@@ -16,13 +16,12 @@ from .smoothing import Smoother
 from .sources import Frame, Source, SourceLike, as_source
 from .stages import Stage
 
-_FRAMES_QUEUED = 4
-"""Enough to ride out a search for new faces. Each one holds a whole decoded picture."""
+_QUEUED = (12, 32)
+"""Frames, enough to keep decoding through a search for new faces, and then results."""
+_LIVE_QUEUED = (4, 1)
+"""What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
 _FILE_LINGER_S = 0.025
 """How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
-_RESULTS_QUEUED = 32
-_LIVE_RESULTS_QUEUED = 1
-"""What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
 
 _Aligned = tuple[FrameResult, list[Measured]]
 
@@ -43,8 +42,8 @@ class Analyzer:
 
     def _run(self, source: Source) -> Generator[FrameResult]:
         stop = threading.Event()
-        queued = _LIVE_RESULTS_QUEUED if source.is_live else _RESULTS_QUEUED
-        frames = Stage("capture", source.frames(stop), _FRAMES_QUEUED, stop, lambda: source.is_live)
+        pictures, queued = _LIVE_QUEUED if source.is_live else _QUEUED
+        frames = Stage("capture", source.frames(stop), pictures, stop, lambda: source.is_live)
         aligned = Stage("track", self._align(frames, source.name), queued, stop)
         linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
         batches = aligned.batches(self.engine.max_batch, linger_s)

@@ -94,11 +94,11 @@ def test_a_slow_reader_holds_back_a_file_and_few_pictures_stay_alive(analyzer):
                 alive.add(frame.picture)
                 yield frame
 
-    results = analyzer.analyze(Watched(smile_clip(90)))
+    results = analyzer.analyze(Watched(smile_clip(150)))
     next(results)
     time.sleep(0.7)
-    assert len(alive) <= 10
-    assert [result.frame for result in results] == list(range(1, 90))
+    assert len(alive) <= 20
+    assert [result.frame for result in results] == list(range(1, 150))
 
 
 def test_a_slow_reader_of_a_live_source_gets_the_newest_frames(analyzer):

@@ -52,6 +52,11 @@ def test_a_small_face_in_1080p_is_found_within_half_a_second(read, others, x, y,
         assert result.faces[-1].aus["AU12"] > 1.5
 
 
+def test_a_face_that_appears_in_a_dark_scene_is_found_as_soon(read):
+    before, after = (scene(*f, size=(1280, 720)) // 8 for f in ([], [("c-smile", 900, 300, 80)]))
+    assert ids(read([before] * 5 + [after] * 18))[20:] == [[0]] * 3
+
+
 def test_frames_without_a_face_are_kept_and_a_new_face_has_no_missing_start(read):
     face = scene(("a-neutral", 320, 180, 130))
     assert ids(read([EMPTY] * 4 + [face] * 5 + [EMPTY] * 3)) == [[]] * 4 + [[0]] * 5 + [[]] * 3

@@ -15,8 +15,10 @@ _MARGIN = 1.5
 
 
 class Detector:
-    def __init__(self, name: str, grids: list[tuple[int, int]]) -> None:
+    def __init__(self, name: str, grids: list[tuple[int, int]], smallest_face: float) -> None:
         """`grids` gives each output layer's cells along a side, and its anchors in a cell."""
+        self.smallest_face = smallest_face
+        """As a share of the view's side."""
         self._network = Network(name, black=-1)
         self._anchors = (
             np.array(
@@ -33,13 +35,12 @@ class Detector:
 
     @classmethod
     def near(cls) -> Self:
-        """For faces that span a fifth of the region or more."""
-        return cls("face_detection_short_range", [(16, 2), (8, 6)])
+        return cls("face_detection_short_range", [(16, 2), (8, 6)], smallest_face=0.11)
 
     @classmethod
     def far(cls) -> Self:
-        """For faces down to a fifteenth of the region, at three times the cost."""
-        return cls("face_detection_full_range_sparse", [(48, 1)])
+        """Sees smaller faces, at three times the cost."""
+        return cls("face_detection_full_range_sparse", [(48, 1)], smallest_face=0.05)
 
     def __call__(self, picture: Picture, view: Square) -> list[tuple[float, Square]]:
         """The likely faces in `view`, best first: a logit and a region to fit landmarks in."""

@@ -1,15 +1,17 @@
 """Decides where and when to look for faces that are not tracked yet.
 
 A detector costs more than tracking a face, and sees a face only if it spans a twentieth of its
-view. So the picture is split into views of three sizes, which take turns.
+view. So the picture is split into views of three sizes, which take turns, and a view that has not
+changed since it was last searched is passed over.
 """
 
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from ..picture import Picture, Square
+from ..picture import Picture, Pixels, Square
 from .detector import Detector
 
 _PERIOD_S = 0.45
@@ -21,11 +23,14 @@ _FINE_GAP_S = 2.0
 """Between one fine tile and the next."""
 _IDLE_FINE_GAP_S = 0.15
 """The same while no face is tracked, when there is time to spare."""
+_GLANCE_PX = 64
+_UNCHANGED_S = 3.0
+"""Even a view that has not changed is searched again after this long."""
 _OVERLAP = 1 / 6
 """A face too large for the overlap of two tiles is large enough for a coarser view."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class _View:
     detector: Detector
     region: Square
@@ -34,6 +39,20 @@ class _View:
     phase: float
     """Its place in the period, from 0 to 1, so that the views fall on different frames."""
     fine: bool = False
+    _searched_s: float = -math.inf
+    _glance: Pixels | None = None
+
+    def needs_search(self, picture: Picture, clock_s: float, forced: bool) -> bool:
+        """Whether enough has changed to be a face. If so, the view counts as searched."""
+        glance = picture.grey(self.region, _GLANCE_PX)
+        if not forced and self._glance is not None and clock_s - self._searched_s < _UNCHANGED_S:
+            # In a dark or flat scene, a face makes a smaller difference.
+            noise = min(max(0.2 * float(glance.std()), 2), 10)
+            changed = np.count_nonzero(cv2.absdiff(glance, self._glance) > noise)
+            if changed < (self.detector.smallest_face * _GLANCE_PX) ** 2 / 4:
+                return False
+        self._glance, self._searched_s = glance, clock_s
+        return True
 
 
 class Search:
@@ -61,6 +80,7 @@ class Search:
                 if (sweep and not view.fine) or self._is_due(view, clock_s, idle)
             ]
         self._clock_s = clock_s
+        due = [view for view in due if view.needs_search(picture, clock_s, forced=sweep)]
         found = [hit for view in due for hit in view.detector(picture, view.region)]
         for lost in around:
             found += self._near(picture, Square(lost.x, lost.y, 2 * lost.side, lost.angle_rad))
