@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         message = error.format_message()
         # A usage error quotes the argument at fault, which may hold a password.
-        if any("://" in argument for argument in arguments) and "://" in message:
+        if "://" in message or "@" in message:
             message = "A URL is out of place. Write: facsline live --source URL."
         complain(f"{message} See facsline --help.")
         return error.exit_code

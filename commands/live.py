@@ -39,11 +39,17 @@ def live(
 
     feed = Paced(as_source(named[0] if named else 0))
     tally = Tally()
+
+    def summarise() -> None:
+        if tally.frames:
+            say(f"{feed.name}: {tally}." + (f" Wrote {out}." if out else ""))
+
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         recording = None
         if out:
             check_outputs([out], [feed.path] if feed.path else [])
             recording = stack.enter_context(Recording(out, analyzer, feed, live=True))
+        stack.callback(summarise)
         results = stack.enter_context(closing(analyzer.analyze(feed)))
         show = stack.enter_context(live_view(feed.name, analyzer.engine.model.aus, tally))
         for result in results:
@@ -55,4 +61,3 @@ def live(
                 recording.write(result)
             tally.add(result)
             show(result)
-    say(f"{feed.name}: {tally}." + (f" Wrote {out}." if out and tally.frames else ""))

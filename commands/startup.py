@@ -1,7 +1,9 @@
 """Loads the pipeline, with the settings that suit a process which does nothing else."""
 
+import gc
 import os
 import sys
+import warnings
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +18,10 @@ def load_analyzer(smooth: bool) -> "Analyzer":
     from ..realtime import Analyzer
 
     cv2.setNumThreads(0)
+    # Pillow warns of large pictures and odd metadata, and reads both correctly.
+    warnings.filterwarnings("ignore", module="PIL")
+    # Collecting what the imports made would add a tenth of a second to the exit.
+    gc.freeze()
     # LiteRT announces itself on stderr, and has no switch for it.
     sys.stderr.flush()
     stderr = os.dup(2)

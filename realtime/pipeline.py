@@ -16,11 +16,11 @@ from .smoothing import Smoother
 from .sources import Frame, Source, SourceLike, as_source
 from .stages import Stage
 
-_QUEUED = (12, 32)
+_QUEUED = (16, 64)
 """Frames, enough to keep decoding through a search for new faces, and then results."""
 _LIVE_QUEUED = (4, 1)
 """What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
-_FILE_LINGER_S = 0.025
+_FILE_LINGER_S = 0.05
 """How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
 
 _Aligned = tuple[FrameResult, list[Measured]]

@@ -77,12 +77,12 @@ def test_a_file_is_decoded_once_from_start_to_end(read, clip, monkeypatch):
 
 def test_nothing_grows_with_the_length_of_a_video(analyzer, long_clip):
     counts = []
-    for result in itertools.islice(analyzer.analyze(long_clip), 1201):
-        if result.frame in (200, 1200):
+    for result in itertools.islice(analyzer.analyze(long_clip), 2601):
+        if result.frame in (200, 2600):
             gc.collect()
             counts.append(len(gc.get_objects()))
     # The queues may be fuller at one count than at the other.
-    assert counts[1] - counts[0] < 600
+    assert counts[1] - counts[0] < 2000
 
 
 def test_a_slow_reader_holds_back_a_file_and_few_pictures_stay_alive(analyzer):
@@ -94,11 +94,11 @@ def test_a_slow_reader_holds_back_a_file_and_few_pictures_stay_alive(analyzer):
                 alive.add(frame.picture)
                 yield frame
 
-    results = analyzer.analyze(Watched(smile_clip(150)))
+    results = analyzer.analyze(Watched(smile_clip(300)))
     next(results)
     time.sleep(0.7)
-    assert len(alive) <= 20
-    assert [result.frame for result in results] == list(range(1, 150))
+    assert len(alive) <= 24
+    assert [result.frame for result in results] == list(range(1, 300))
 
 
 def test_a_slow_reader_of_a_live_source_gets_the_newest_frames(analyzer):

@@ -119,7 +119,15 @@ def test_an_error_and_its_causes_hold_no_password(read, closed_port, login):
 
 
 @pytest.mark.parametrize(
-    "url", ["rtsp://a:s3/cret@b/c", "rtsp://a:s3#cret@b", "rtsp://a:s3cret", "ftp://a:s3cret@b/c"]
+    "url",
+    [
+        "rtsp://a:s3/cret@b/c",
+        "rtsp://a:s3#cret@b",
+        "rtsp://a:s3cret",
+        "ftp://a:s3cret@b/c",
+        "a:s3cret@b/c",
+        "rtsp//a:s3cret@b",
+    ],
 )
 def test_a_malformed_url_is_refused_unopened_and_unquoted(url):
     with pytest.raises(InputError) as raised:

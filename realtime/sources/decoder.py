@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import av
+import cv2
 import numpy as np
 from av.video.frame import PictureType
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from .timeline import Timeline
 
 _HELD_B_FRAMES = 4
 """B-frames are shown before the frame they are built on, so they wait until it proves sound."""
+_LIGHT_PIXELS = 1280 * 720
+"""Up to this size tracking is the slower stage, so decoding leaves it a core."""
 _UNTIMED_FORMATS = {"mpjpeg", "mjpeg", "h264", "hevc"}
 
 
@@ -43,6 +46,8 @@ class Decoder:
         self._codec = stream.codec_context
         # Frame threads are the faster kind, but each one delays the picture by a frame.
         self._codec.thread_type = "SLICE" if live else "AUTO"
+        if self._codec.width * self._codec.height <= _LIGHT_PIXELS:
+            self._codec.thread_count = min(max(cv2.getNumberOfCPUs() - 1, 1), 4)
         self._codec.options = {"max_pixels": str(MAX_PIXELS)}
         self._max_held = 0 if live else _HELD_B_FRAMES
         self._held: deque[av.VideoFrame] = deque()

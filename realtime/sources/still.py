@@ -1,7 +1,6 @@
 """A still picture, which is a source of one frame."""
 
 import threading
-import warnings
 from collections.abc import Generator
 from pathlib import Path
 
@@ -26,9 +25,7 @@ class Still(Source):
     def frames(self, stop: threading.Event) -> Generator[Frame]:
         check_readable(self.path)
         try:
-            # Pillow warns of large pictures and odd metadata, and reads both correctly.
-            with warnings.catch_warnings(action="ignore"):
-                picture = Picture.from_rgb(self._read())
+            picture = Picture.from_rgb(self._read())
         except Image.DecompressionBombError as error:
             raise self.too_large() from error
         except (OSError, SyntaxError, ValueError) as error:

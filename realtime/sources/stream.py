@@ -1,5 +1,6 @@
 """Video at a URL. Its password reaches FFmpeg and nothing else."""
 
+import os
 import re
 
 import av
@@ -26,7 +27,9 @@ _NO_PROBING = {"probesize": "32", "analyzeduration": "0"}
 
 
 def is_url(text: str) -> bool:
-    return _URL.fullmatch(text.strip()) is not None
+    """Also true of a mistyped URL, whose password must not be quoted as a missing file's name."""
+    mistyped = re.search(r":[^/\\]*@", text) and not os.path.exists(text)
+    return bool(_URL.fullmatch(text.strip()) or mistyped)
 
 
 class Stream(Video):
