@@ -53,7 +53,7 @@ class Head:
         self._arrays = dict(np.load(path))
         self._parts = [str(part) for part in self._arrays["parts"] if "gland" not in part]
         self.shape_names = [str(name) for name in self._arrays["H_DDS_HighRes/shape_names"]]
-        self._gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        self._gl = moderngl.create_context(standalone=True, backend="egl")
         self._gl.enable(moderngl.DEPTH_TEST)
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
         self._program["zoom"] = (2 / _VIEW_HEIGHT_M * size[1] / size[0], 2 / _VIEW_HEIGHT_M)
