@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import cv2
 import moderngl
@@ -40,6 +41,7 @@ void main() {
     colour = vec4(albedo.rgb * (0.5 + 0.6 * lit), 1.0);
 }
 """
+_OFF_SCREEN: dict[str, Any] = {"backend": "egl"}
 _VIEW_HEIGHT_M = 0.32
 _SUPERSAMPLING = 2
 _BACKGROUND = (0.36, 0.42, 0.48, 1.0)
@@ -53,7 +55,7 @@ class Head:
         self._arrays = dict(np.load(path))
         self._parts = [str(part) for part in self._arrays["parts"] if "gland" not in part]
         self.shape_names = [str(name) for name in self._arrays["H_DDS_HighRes/shape_names"]]
-        self._gl = moderngl.create_context(standalone=True, backend="egl")
+        self._gl = moderngl.create_context(standalone=True, **_OFF_SCREEN)
         self._gl.enable(moderngl.DEPTH_TEST)
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
         self._program["zoom"] = (2 / _VIEW_HEIGHT_M * size[1] / size[0], 2 / _VIEW_HEIGHT_M)

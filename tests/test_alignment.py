@@ -54,7 +54,7 @@ def test_carried_landmarks_follow_a_small_movement(face, dx, dy, turn, zoom):
     matrix = cv2.getRotationMatrix2D((144, 150), turn, zoom) + np.array([[0, 0, dx], [0, 0, dy]])
     moved = cv2.warpAffine(NEUTRAL, matrix, (288, 360), borderMode=cv2.BORDER_REPLICATE)
     expected = face.eyes[:, :2] @ matrix[:, :2].T + matrix[:, 2]
-    assert carry(face, moved).eyes[:, :2] == pytest.approx(expected, abs=0.6)
+    assert carry(face, moved).eyes[:, :2] == pytest.approx(expected, abs=0.5)
 
 
 @pytest.mark.parametrize("other", ["b-neutral", "a-smile", "a-posed"])

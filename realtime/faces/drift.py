@@ -21,7 +21,7 @@ _MAX_AGE_S = 0.14
 _MAX_STEPS = 3
 _SETTLED_PX, _HOPELESS_PX = 0.4, 3.0
 """In the thumbnail: a step that is accurate as it is, and one that no further step can repair."""
-_MAX_UNEXPLAINED = 0.2
+_MAX_UNEXPLAINED = 0.13
 """Of the face's contrast. A blink, a quick expression, a hand or a cut leaves more."""
 
 _Y, _X = (np.mgrid[_FACE] + 0.5 - THUMBNAIL_PX / 2).astype(np.float32)
@@ -34,9 +34,10 @@ class Anchor:
 
     def __init__(self, face: Landmarks, thumbnail: Pixels, clock_s: float) -> None:
         self._face, self._fitted_s = face, clock_s
-        self._levels = thumbnail[_FACE].astype(np.float32)
+        levels = _soften(thumbnail)
+        self._levels = levels[_FACE]
         dx, dy = (
-            cv2.Sobel(thumbnail, cv2.CV_32F, *order, ksize=1, scale=0.5)[_FACE].astype(np.float32)
+            np.asarray(cv2.Sobel(levels, -1, *order, ksize=1, scale=0.5)[_FACE], np.float32)
             for order in ((1, 0), (0, 1))
         )
         # How each pixel changes with a shift, growth, a turn, and brighter light.
@@ -52,7 +53,7 @@ class Anchor:
             return None
         region = expected
         for _ in range(_MAX_STEPS):
-            change = picture.grey(region, THUMBNAIL_PX)[_FACE] - self._levels
+            change = _soften(picture.grey(region, THUMBNAIL_PX))[_FACE] - self._levels
             motion = self._solver @ change[_RIGID_ROWS].ravel()
             dx, dy, growth, turn, _ = motion.tolist()
             step_px = math.hypot(dx, dy) + math.hypot(growth, turn) * THUMBNAIL_PX / 4
@@ -66,3 +67,8 @@ class Anchor:
                 rigid = unexplained @ unexplained < self._tolerance
                 return self._face.moved_to(region) if rigid else None
         return None
+
+
+def _soften(thumbnail: Pixels) -> NDArray[np.float32]:
+    """Without this, slopes are underestimated at sharp edges, and each step overshoots."""
+    return np.asarray(cv2.GaussianBlur(thumbnail.astype(np.float32), (5, 5), 0.9), np.float32)
