@@ -17,7 +17,7 @@ DEMO_CLIP = Path(__file__).with_name("demo.mp4")
 def demo(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("facsline-demo"),
 ) -> None:
-    """Analyse the bundled clip of a rendered head, and write its CSV and a plot."""
+    """Write the CSV and a plot of the bundled clip."""
     analyzer = load_analyzer(smooth=True)
     from ..reports.plot import plot_curves
     from .destinations import make_folder

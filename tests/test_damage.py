@@ -63,6 +63,13 @@ def test_a_file_cut_short(tmp_path, name):
     assert "to its end" in error
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_a_file_cut_between_packets_near_its_end(tmp_path, name):
+    path = make(tmp_path, name)
+    path.write_bytes(path.read_bytes()[: sum(packet_spans(path)[87])])
+    assert "to its end" in decode(path)[1]
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_reading_resumes_after_a_hole(tmp_path, name):
     path = make(tmp_path, name)

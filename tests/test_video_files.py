@@ -86,11 +86,12 @@ def test_a_browser_recording_has_no_length_or_rate_in_its_header(tmp_path, read)
     assert [round(1000 * result.time_s) for result in read(path)] == times_ms
 
 
-def test_a_wrong_length_in_the_header_changes_nothing(tmp_path, read):
+@pytest.mark.parametrize("length_ms", [100, 3_600_000])
+def test_a_wrong_length_in_the_header_changes_nothing(tmp_path, read, length_ms):
     path = write_video(tmp_path / "a.mkv", smile_clip())
     data = path.read_bytes()
     at = data.index(b"\x44\x89\x88") + 3
-    path.write_bytes(data[:at] + struct.pack(">d", 100.0) + data[at + 8 :])
+    path.write_bytes(data[:at] + struct.pack(">d", length_ms) + data[at + 8 :])
     assert len(read(path)) == 30
 
 

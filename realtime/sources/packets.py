@@ -1,13 +1,14 @@
 """Reads a file's video packets, and notices the losses that FFmpeg's demuxers pass over."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
 
-_END_TOLERANCE_S = 0.5
-"""Headers round a file's length, and some count the last frame's duration while others do not."""
+from .truncation import is_cut_short
+
 _MAX_FRAMING_BYTES = 1024
 """More than the headers that lie between two packets of a Matroska file."""
 _AVI_CHUNK_HEADER_BYTES = 8
@@ -15,13 +16,7 @@ _AVI_CHUNK_HEADER_BYTES = 8
 Packets: TypeAlias = "Iterator[av.Packet[av.VideoStream] | None]"
 
 
-def length_from_header_s(container: InputContainer, stream: av.VideoStream) -> float | None:
-    if stream.duration:
-        return stream.duration * float(stream.time_base)
-    return container.duration / av.time_base if container.duration else None
-
-
-def read_packets(container: InputContainer, stream: av.VideoStream) -> Packets:
+def read_packets(container: InputContainer, stream: av.VideoStream, path: Path | None) -> Packets:
     """Yield each packet of `stream`, and None wherever some are missing."""
     packets = _demux(container, stream)
     if container.format.name == "avi":
@@ -37,7 +32,7 @@ def read_packets(container: InputContainer, stream: av.VideoStream) -> Packets:
         held, lost = packet, False
     if held is not None:
         yield held
-    if lost:
+    if lost or (path and is_cut_short(path, stream)):
         yield None
 
 
@@ -59,34 +54,27 @@ def _demux(container: InputContainer, stream: av.VideoStream) -> Packets:
     # On damage, the Matroska demuxer jumps to the next cluster without an error.
     watch_bytes = "matroska" in container.format.name
     frame_s = 1 / float(stream.guessed_rate or 25)
-    end_s = video_end_s = 0.0
+    video_end_s = 0.0
     end_byte: int | None = None
-    skipped_bytes = False
+    skipped_bytes = ends_in_part = False
     try:
         for packet in container.demux():
             if not packet.size or packet.stream is None:
                 continue
+            ends_in_part = packet.is_corrupt
             if watch_bytes and packet.pos is not None:
                 skipped_bytes |= packet.pos > (end_byte or packet.pos) + _MAX_FRAMING_BYTES
                 size = packet.size + sum(extra.data_size for extra in packet.iter_sidedata())
                 # Packets laced into one block share its position.
                 end_byte = max(packet.pos, end_byte or 0) + size
-            tick_s = float(packet.time_base)
-            start_s = (packet.pts or packet.dts or 0) * tick_s
-            if packet.stream.type != "data":
-                end_s = max(end_s, start_s + (packet.duration or 0) * tick_s)
             if packet.stream_index == stream.index:
+                start_s = (packet.pts or 0) * float(stream.time_base)
                 if skipped_bytes and start_s > video_end_s + frame_s / 2:
                     yield None
                 skipped_bytes = False
                 video_end_s = max(video_end_s, start_s + frame_s)
                 yield cast("av.Packet[av.VideoStream]", packet)
     except av.FFmpegError:
+        ends_in_part = True
+    if ends_in_part:
         yield None
-        return
-    length_s = length_from_header_s(container, stream)
-    if length_s and container.duration_estimation_method == "stream":
-        if stream.duration and stream.start_time:
-            length_s += stream.start_time * float(stream.time_base)
-        if max(end_s, video_end_s) < length_s - _END_TOLERANCE_S:
-            yield None

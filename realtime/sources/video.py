@@ -10,7 +10,7 @@ from av.stream import Disposition
 
 from ...facs import DamagedInputError, InputError
 from .decoder import Decoder, Gap
-from .packets import length_from_header_s, read_packets
+from .packets import read_packets
 from .source import Frame, Source
 
 OPEN_OPTIONS = {"fflags": "-genpts"}
@@ -32,10 +32,10 @@ class Video(Source):
             if self.is_live:
                 yield from decoder.decode(self._live_packets(container, stream, stop))
             else:
-                length_s = length_from_header_s(container, stream) or 0
+                length_s = (container.duration or 0) / av.time_base
                 estimate = stream.frames or round(length_s * float(stream.average_rate or 0))
                 self.frames_from_header = estimate if estimate > 0 else None
-                yield from decoder.decode(read_packets(container, stream))
+                yield from decoder.decode(read_packets(container, stream, self.path))
         if not decoder.delivered:
             raise InputError(
                 f"{self.name} has no frame that can be decoded. Check it in a video player."
