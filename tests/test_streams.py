@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler, TCPServer
 from types import SimpleNamespace
 
 import av
@@ -101,6 +102,23 @@ def test_a_playlist_file_leads_to_no_address(tmp_path, read, server):
     with pytest.raises(InputError):
         read(tmp_path / "list.m3u8")
     assert server.asked == []
+
+
+@pytest.mark.parametrize("method", [b"OPTIONS", b"DESCRIBE"])
+def test_an_rtsp_redirect_is_not_followed(read, server, method):
+    class Handler(StreamRequestHandler):
+        def handle(self):
+            moved = self.rfile.readline().startswith(method)
+            status = f"302 Moved\r\nLocation: rtsp://{server.address}/" if moved else "200 OK"
+            self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: 1\r\n\r\n".encode())
+
+    with TCPServer(("127.0.0.1", 0), Handler) as camera:
+        threading.Thread(target=camera.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            with pytest.raises(InputError, match="redirects to another address"):
+                read(f"rtsp://{LOGIN}@127.0.0.1:{camera.server_address[1]}/a")
+        finally:
+            camera.shutdown()
 
 
 @pytest.fixture

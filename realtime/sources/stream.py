@@ -7,6 +7,7 @@ import av
 from av.container import InputContainer
 
 from ...facs import InputError
+from .rtsp_redirect import redirects
 from .video import OPEN_OPTIONS, Video
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -50,10 +51,13 @@ class Stream(Video):
         host = parts["authority"].rpartition("@")[2]
         if not re.fullmatch(r"(\[[^\]]+\]|[^:]+)(:\d{1,5})?", host):
             raise InputError("The URL has no valid host. Write rtsp://USER:PASSWORD@HOST/PATH.")
+        self._without_login = f"{scheme}://{host}{parts['rest']}"
         path = _SECRET_IN_PATH.sub(r"\1=...", re.split("[?#]", parts["rest"])[0])
         self.name = f"{scheme}://{host}{path}"
 
     def _open(self) -> InputContainer:
+        if self._url.startswith("rtsp:") and redirects(self._without_login):
+            raise InputError(f"{self.name} redirects to another address. Give that one instead.")
         options = _OPTIONS | (_NO_PROBING if self._url.startswith("rtsp") else {})
         try:
             container = av.open(
