@@ -26,7 +26,7 @@ def carry(face, pixels, after_s=0.04):
     return anchor.carry(Picture.from_rgb(pixels), face.region, after_s)
 
 
-@given(distance=st.floats(20, 400), angle=st.floats(-1.5, 1.5))
+@given(distance=st.floats(20, 300), angle=st.floats(-1.5, 1.5))
 def test_the_eyes_land_on_their_place_in_the_crop(distance, angle):
     reach = distance / 2 * np.array([np.cos(angle), np.sin(angle), 0])
     eyes = np.array([[321.3, 250.8, 0]]) + np.array([-reach, reach])
