@@ -7,9 +7,11 @@ import re
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..facs import MAX_INTENSITY, ModelError
+from ..facs.files import replacing
 
 DEFAULT_MODEL = Path(__file__).with_name("default.facsmodel")
 
@@ -53,7 +55,7 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({', '.join(self.aus)}; {self.sha256[:12]})"
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         """The hash of the weights and of all that gives their outputs a meaning."""
         meaning = json.dumps([self.aus, asdict(self.crop)])
@@ -70,12 +72,10 @@ def save_model(model: Model, path: Path) -> None:
         "preprocessing": {"pixels": _PIXELS, "crop": asdict(model.crop)},
         "origin": model.origin,
     }
-    partial = path.with_name(f"{path.name}.partial")
-    with zipfile.ZipFile(partial, "w") as archive:
+    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models make equal files.
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header, indent=2))
         archive.writestr(zipfile.ZipInfo("network.onnx"), model.network)
-    partial.replace(path)
 
 
 def load_model(path: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:

@@ -1,4 +1,4 @@
-"""The action unit catalogue and the error types."""
+"""The action unit catalogue, the error types and safe file writing."""
 
 from .catalogue import AU_NAMES, MAX_INTENSITY
 from .errors import DamagedInputError, FacslineError, InputError, ModelError, OutputError

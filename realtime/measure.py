@@ -1,10 +1,8 @@
 """Measures a tracked face, and decides whether its AUs can be read."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
 
-from ..engines import CropSpec
+from ..engines import Model
 from .align import crop_region
 from .faces import Landmarks
 from .picture import Picture, Pixels
@@ -16,23 +14,10 @@ _MAX_YAW_DEG = 45
 _MAX_PITCH_DEG = 35
 
 
-@dataclass(frozen=True, slots=True)
-class Measured:
-    """A face before inference."""
-
-    face_id: int
-    status: Status
-    confidence: float
-    box: Box
-    pose_deg: tuple[float, float, float]
-    crop: Pixels | None
-    """Present when `status` is ok."""
-
-    def with_aus(self, aus: Mapping[str, float]) -> Face:
-        return Face(self.face_id, self.status, self.confidence, self.box, *self.pose_deg, aus)
-
-
-def measure(face_id: int, face: Landmarks, picture: Picture, spec: CropSpec) -> Measured:
+def measure(
+    face_id: int, face: Landmarks, picture: Picture, model: Model
+) -> tuple[Face, Pixels | None]:
+    """The face with its AUs still unread, and its crop if they can be read."""
     eyes = face.eyes
     yaw, pitch, roll = face.pose_deg()
     crop = None
@@ -42,6 +27,7 @@ def measure(face_id: int, face: Landmarks, picture: Picture, spec: CropSpec) -> 
         status = Status.TURNED_AWAY
     else:
         status = Status.OK
-        crop = picture.grey(crop_region(eyes, spec), spec.size_px)
+        crop = picture.grey(crop_region(eyes, model.crop), model.crop.size_px)
     box = Box(*face.box(picture))
-    return Measured(face_id, status, face.confidence, box, (yaw, pitch, roll), crop)
+    unread = dict.fromkeys(model.aus, math.nan)
+    return Face(face_id, status, face.confidence, box, yaw, pitch, roll, unread), crop

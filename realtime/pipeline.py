@@ -1,6 +1,5 @@
 """The one pipeline: capture -> track and align -> batched inference and smoothing -> the caller."""
 
-import math
 import threading
 from collections.abc import Generator, Iterable
 from dataclasses import replace
@@ -10,7 +9,8 @@ import numpy as np
 from ..engines import CpuEngine, Engine, load_model
 from ..facs import MAX_INTENSITY
 from .faces import FaceNetworks, Tracker
-from .measure import Measured, measure
+from .measure import measure
+from .picture import Pixels
 from .results import FrameResult
 from .smoothing import Smoother
 from .sources import Frame, Source, SourceLike, as_source
@@ -23,7 +23,8 @@ _LIVE_QUEUED = (4, 1)
 _FILE_LINGER_S = 0.05
 """How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
 
-_Aligned = tuple[FrameResult, list[Measured]]
+_Aligned = tuple[FrameResult, dict[int, Pixels]]
+"""A result whose AUs are still unread, and the crops by face ID."""
 
 
 class Analyzer:
@@ -60,30 +61,33 @@ class Analyzer:
         except IndexError:
             networks = FaceNetworks()
         try:
-            spec = self.engine.model.crop
-            for frame, faces in Tracker(networks).track(frames):
-                measured = [measure(key, face, frame.picture, spec) for key, face in faces.items()]
-                yield FrameResult(frame.index, frame.time_s, (), name, frame.unix_time_s), measured
+            model = self.engine.model
+            for frame, tracked in Tracker(networks).track(frames):
+                measured = [measure(key, fit, frame.picture, model) for key, fit in tracked.items()]
+                faces = tuple(face for face, _ in measured)
+                crops = {face.face_id: crop for face, crop in measured if crop is not None}
+                yield FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s), crops
         finally:
             self._idle_networks.append(networks)
 
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
         names = self.engine.model.aus
-        unread = [math.nan] * len(names)
         smoother = Smoother()
         for batch in batches:
-            crops = [face.crop for _, faces in batch for face in faces if face.crop is not None]
+            crops = [crop for _, by_id in batch for crop in by_id.values()]
             raw = self.engine.infer(np.stack(crops)) if crops else np.empty(0)
             rows = iter(raw.astype(np.float64).clip(0, MAX_INTENSITY))
-            for result, faces in batch:
-                read = {face.face_id: next(rows) for face in faces if face.crop is not None}
+            for result, by_id in batch:
+                read = {face_id: next(rows) for face_id in by_id}
                 if self.smooth:
                     read = smoother.smooth(result.time_s, read)
-                finished = []
-                for face in faces:
-                    values = read[face.face_id].tolist() if face.face_id in read else unread
-                    finished.append(face.with_aus(dict(zip(names, values, strict=True))))
-                yield replace(result, faces=tuple(finished))
+                aus = {
+                    key: dict(zip(names, row.tolist(), strict=True)) for key, row in read.items()
+                }
+                faces = (
+                    replace(face, aus=aus.get(face.face_id, face.aus)) for face in result.faces
+                )
+                yield replace(result, faces=tuple(faces))
 
 
 def analyze(

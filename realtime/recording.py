@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ..facs import MAX_INTENSITY, VERSION, DamagedInputError, OutputError
+from ..facs.files import replacing
 from .pipeline import Analyzer
 from .results import FrameResult
 from .smoothing import Smoother
@@ -85,11 +86,11 @@ class Recording:
         with suppress(OSError) if error else self._errors():
             with self._file:
                 self._file.truncate(size)
-            with _replacing(sidecar_of(self.path)) as partial:
+            with replacing(sidecar_of(self.path)) as partial:
                 partial.write_bytes(self._sidecar(complete, frames, damage))
 
     def _start(self, content: bytes) -> None:
-        with _replacing(self.path) as table, _replacing(sidecar_of(self.path)) as sidecar:
+        with replacing(self.path) as table, replacing(sidecar_of(self.path)) as sidecar:
             table.write_bytes(content)
             sidecar.write_bytes(self._sidecar(False, None, None))
         self._bytes_and_frames = (len(content), 1)
@@ -108,18 +109,3 @@ class Recording:
                 f"Cannot write {self.path}: {error.strerror}. "
                 "Choose a folder that exists, is writable and has room."
             ) from error
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A new file that takes the place of `path` if the block succeeds."""
-    path = Path(os.path.realpath(path))
-    partial = path.with_name(f".facsline-{os.urandom(6).hex()}")
-    try:
-        yield partial
-        if path.exists():
-            partial.chmod(path.stat().st_mode)
-        partial.replace(path)
-    finally:
-        with suppress(OSError):
-            partial.unlink()

@@ -23,7 +23,7 @@ class Tally:
         rows = ", ".join(f"{self.rows[status]} {status}" for status in Status if self.rows[status])
         skipped = f" ({self.skipped} lost)" if self.skipped else ""
         faces = counted(len(self.face_ids), "face")
-        return f"{counted(self.frames, 'frame')}{skipped}, {faces}; rows: {rows or 'none'}"
+        return f"{counted(self.frames, 'frame')}{skipped}, {faces}; rows: {rows}"
 
 
 def counted(number: int, noun: str) -> str:

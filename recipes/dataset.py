@@ -25,20 +25,18 @@ _DISTURBED = {"AU04": ("AU05", "AU07"), "AU09": ("AU04", "AU05", "AU06", "AU07",
 _COLUMN = {au: column for column, au in enumerate(AU_NAMES)}
 
 
-def fairface_faces(
-    data: Path, scores: Path, split: str, spec: CropSpec, warps: bool
-) -> Iterator[LabelledFace]:
+def fairface_faces(data: Path, scores: Path, spec: CropSpec) -> Iterator[LabelledFace]:
     scored = dict(np.load(scores))
     row_of = {name: row for row, name in enumerate(scored["names"])}
     labels = weak_labels(scored)
     mesh, warper, random = Mesh(), Warper(data), np.random.default_rng(0)
-    for name, photo in read_photos(data, split):
+    for name, photo in read_photos(data, "train"):
         if (row := row_of.get(name)) is None:
             continue
         landmarks = scored["landmarks"][row]
         versions = [(photo, labels[row])]
         facing = scored["rotations"][row, 2, 2] > _MIN_FACING
-        if warps and facing and random.random() < _WARPED_SHARE:
+        if facing and random.random() < _WARPED_SHARE:
             amounts = _draw_amounts(random)
             warped = warper.warp(photo, landmarks, amounts, random)
             versions.append((warped, _after_warp(labels[row], amounts)))

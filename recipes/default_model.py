@@ -30,7 +30,7 @@ def train(data: Path, work: Path) -> None:
     cv2.setNumThreads(0)
     torch.manual_seed(0)
     spec = CropSpec()
-    faces = list(fairface_faces(data, work / "blendshapes-train.npz", "train", spec, warps=True))
+    faces = list(fairface_faces(data, work / "blendshapes-train.npz", spec))
     print(f"{len(faces)} faces", flush=True)
     network = SmallNet(len(AU_NAMES))
     for epoch, loss in fit_stills(network, faces, spec.size_px, _EPOCHS, work / "checkpoint.pt"):

@@ -28,7 +28,7 @@ def assert_refused(done, *words):
 
 
 def read_rows(path):
-    with open(path, newline="", encoding="utf-8") as file:
+    with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file, strict=True))
 
 

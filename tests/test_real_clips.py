@@ -26,7 +26,7 @@ def test_every_frame_of_every_clip_has_its_one_face(shared_data, read):
 
 
 def test_smiles_agree_with_openface(shared_data):
-    with open(shared_data / "reference/expressions.csv") as file:
+    with (shared_data / "reference/expressions.csv").open() as file:
         reference = np.array(
             [float(r["AU12_r"]) for r in csv.DictReader(file, skipinitialspace=True)]
         )

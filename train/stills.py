@@ -11,6 +11,7 @@ from torch import nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
+from ..facs.files import replacing
 from ..realtime.picture import Picture, Square
 from .augment import varied_crop
 
@@ -63,9 +64,8 @@ def fit_stills(
             optimiser.step()
             schedule.step()
             total += loss.item()
-        partial = checkpoint.with_suffix(".partial")
-        torch.save([part.state_dict() for part in parts], partial)
-        partial.replace(checkpoint)
+        with replacing(checkpoint) as partial, partial.open("wb") as file:
+            torch.save([part.state_dict() for part in parts], file)
         yield epoch + 1, total / steps
 
 

@@ -16,7 +16,7 @@ from av.video.frame import PictureType
 from numpy.typing import NDArray
 
 from ..picture import Picture
-from .packets import Packets
+from .packets import Packets, usual_frame_s
 from .source import MAX_PIXELS, Frame
 from .timeline import Timeline
 
@@ -114,7 +114,7 @@ class Decoder:
         tick_s = float(self._stream.time_base)
         stamp = frame.best_effort_timestamp
         stamp_s = None if stamp is None else stamp * tick_s
-        duration_s = frame.duration * tick_s or 1 / float(self._stream.guessed_rate or 25)
+        duration_s = frame.duration * tick_s or usual_frame_s(self._stream)
         time_s = self._timeline.place(time.monotonic() if self._untimed else stamp_s, duration_s)
         if self._lost_packets and self.delivered:
             # Frames that never arrived are counted by the time that they would have filled.

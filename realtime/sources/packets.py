@@ -16,6 +16,10 @@ _AVI_CHUNK_HEADER_BYTES = 8
 Packets: TypeAlias = "Iterator[av.Packet[av.VideoStream] | None]"
 
 
+def usual_frame_s(stream: av.VideoStream) -> float:
+    return 1 / float(stream.guessed_rate or 25)
+
+
 def read_packets(container: InputContainer, stream: av.VideoStream, path: Path | None) -> Packets:
     """Yield each packet of `stream`, and None wherever some are missing."""
     packets = _demux(container, stream)
@@ -53,7 +57,7 @@ def _retime_avi(packets: Packets, stream: av.VideoStream) -> Packets:
 def _demux(container: InputContainer, stream: av.VideoStream) -> Packets:
     # On damage, the Matroska demuxer jumps to the next cluster without an error.
     watch_bytes = "matroska" in container.format.name
-    frame_s = 1 / float(stream.guessed_rate or 25)
+    frame_s = usual_frame_s(stream)
     video_end_s = 0.0
     end_byte: int | None = None
     skipped_bytes = ends_in_part = False
