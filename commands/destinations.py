@@ -1,6 +1,5 @@
 """Decides which CSV each input goes to, so that no input and no other result is overwritten."""
 
-import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterable
@@ -53,23 +52,6 @@ def make_folder(folder: Path) -> None:
         raise OutputError(
             f"Cannot make the folder {folder}: {error.strerror}. Choose another --out."
         ) from error
-
-
-def move_aside(output: Path) -> Path | None:
-    """Rename an earlier recording, which cannot be made again. Return its new name."""
-    try:
-        if not output.is_file():
-            return None
-        names = (output.with_stem(f"{output.stem}.{n}") for n in itertools.count(1))
-        kept = next(name for name in names if not (name.exists() or sidecar_of(name).exists()))
-        output.rename(kept)
-        if sidecar_of(output).exists():
-            sidecar_of(output).rename(sidecar_of(kept))
-    except OSError as error:
-        raise OutputError(
-            f"Cannot rename the earlier {output}: {error.strerror}. Choose another --out."
-        ) from error
-    return kept
 
 
 def _identity(path: Path) -> object:

@@ -34,7 +34,7 @@ def live(
     from ..realtime.recording import Recording
     from ..realtime.sources import Paced, as_source
     from ..realtime.tally import Tally
-    from .destinations import check_outputs, move_aside
+    from .destinations import check_outputs
     from .live_view import live_view
 
     feed = Paced(as_source(named[0] if named else 0))
@@ -56,8 +56,8 @@ def live(
             if duration is not None and result.time_s >= duration:
                 break
             if recording:
-                if not tally.frames and (kept := move_aside(recording.path)):
-                    say(f"The earlier {out} is now {kept}.")
                 recording.write(result)
+                if recording.earlier and not tally.frames:
+                    say(f"The earlier {out} is now {recording.earlier}.")
             tally.add(result)
             show(result)

@@ -1,5 +1,6 @@
 """Writes results to a CSV as they come, and what made them to a JSON file beside it."""
 
+import itertools
 import json
 import os
 from collections.abc import Iterator
@@ -40,6 +41,8 @@ class Recording:
 
     def __init__(self, path: Path, analyzer: Analyzer, source: Source, live: bool) -> None:
         self.path = path
+        self.earlier: Path | None = None
+        """Where a live recording that was at `path` is now. It cannot be made again."""
         self._live = live
         model = analyzer.engine.model
         self._table = Table(model.aus, live)
@@ -93,6 +96,8 @@ class Recording:
         with replacing(self.path) as table, replacing(sidecar_of(self.path)) as sidecar:
             table.write_bytes(content)
             sidecar.write_bytes(self._sidecar(False, None, None))
+            if self._live and self.path.is_file():
+                self.earlier = _move_aside(self.path)
         self._bytes_and_frames = (len(content), 1)
         self._file = FileIO(self.path, "a")
 
@@ -109,3 +114,14 @@ class Recording:
                 f"Cannot write {self.path}: {error.strerror}. "
                 "Choose a folder that exists, is writable and has room."
             ) from error
+
+
+def _move_aside(path: Path) -> Path:
+    """Rename a CSV and its JSON file. A link stays, and the file behind it moves."""
+    table, sidecar = (p.resolve() if p.is_symlink() else p for p in (path, sidecar_of(path)))
+    names = (table.with_stem(f"{table.stem}.{n}") for n in itertools.count(1))
+    kept = next(name for name in names if not (name.exists() or sidecar_of(name).exists()))
+    table.rename(kept)
+    if sidecar.exists():
+        sidecar.rename(sidecar_of(kept))
+    return kept

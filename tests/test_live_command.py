@@ -1,5 +1,6 @@
 import json
 import re
+import resource
 import shlex
 import shutil
 import signal
@@ -37,6 +38,26 @@ def test_duration_ends_it_and_an_earlier_recording_is_kept(tmp_path, long_clip):
     assert 0 < float(read_rows(out)[-1]["time_s"]) < 0.5
     assert (tmp_path / "a.1.csv").read_text() == "earlier"
     assert "a.1.csv" in done.stdout
+
+
+def test_a_full_disk_leaves_an_earlier_recording_where_it_was(tmp_path, clip):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    out = tmp_path / "a.csv"
+    out.write_text("earlier")
+    assert_refused(
+        run_cli("live", "--source", clip, "--out", out, preexec_fn=limit), "Cannot write"
+    )
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.csv": "earlier"}
+
+
+def test_an_earlier_recording_behind_a_link_is_kept(tmp_path, clip):
+    (tmp_path / "real.csv").write_text("earlier")
+    (tmp_path / "a.csv").symlink_to("real.csv")
+    assert run_cli("live", "--source", clip, "--out", tmp_path / "a.csv").returncode == 0
+    assert (tmp_path / "real.1.csv").read_text() == "earlier"
+    assert read_rows(tmp_path / "a.csv")[0]["frame"] == "0"
 
 
 def test_ctrl_c_is_a_normal_end(tmp_path, long_clip):
