@@ -4,11 +4,12 @@ import resource
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from media import DATA, scene, write_audio, write_video
 from PIL import Image
-from support import CLI, assert_refused, read_rows, run_cli, wait_until
+from support import CLI, assert_refused, read_rows, require, run_cli, wait_until
 
 from facsline.engines import load_model
 from facsline.facs import AU_NAMES
@@ -24,11 +25,27 @@ def sidecar(path):
     return json.loads(path.with_name(f"{path.name}.json").read_text())
 
 
+@pytest.fixture(scope="module")
+def russian(tmp_path_factory):
+    """An environment whose locale writes decimal commas."""
+    require(Path("/usr/share/i18n/locales/ru_RU").exists(), "the locales package")
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "ru_RU", "-f", "UTF-8", folder / "ru_RU.UTF-8"], check=True)
+    env = os.environ | {"LOCPATH": str(folder), "LC_ALL": "ru_RU.UTF-8"}
+    assert subprocess.check_output(["locale", "decimal_point"], env=env) == b",\n"
+    return env
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(tmp_path, clip, russian):
+    run_cli("process", clip, "--out", tmp_path / "ru.csv", env=russian)
+    run_cli("process", clip, "--out", tmp_path / "plain.csv")
+    assert (tmp_path / "ru.csv").read_bytes() == (tmp_path / "plain.csv").read_bytes()
+
+
 @pytest.mark.parametrize("smooth", ["on", "off"])
 def test_the_csv_holds_what_the_api_gives(tmp_path, clip, smooth):
     out = tmp_path / "résultat 顔.csv"
-    russian = os.environ | {"LC_ALL": "ru_RU.UTF-8"}
-    done = run_cli("process", clip, "--out", out, "--smooth", smooth, env=russian)
+    done = run_cli("process", clip, "--out", out, "--smooth", smooth)
     assert (done.returncode, done.stderr) == (0, "")
     assert "30 frames, 1 face; rows: 30 ok" in done.stdout
     assert out.read_bytes().startswith(HEADER.encode() + b"\n")
