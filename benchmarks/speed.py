@@ -1,16 +1,13 @@
-"""Times whole processes, start-up included, beside the MediaPipe peer. Linux only.
-
-This file imports nothing large, since a child's peak memory starts from its parent's.
-"""
+"""Times whole processes, start-up included, beside the MediaPipe peer. Linux only."""
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from .timing import measure
 
 
 @dataclass(frozen=True)
@@ -37,16 +34,6 @@ _DECODE = (
 )
 
 
-def _measure(command: list[str | Path]) -> tuple[float, float]:
-    """Wall seconds and peak resident megabytes."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"This failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
-
-
 def _row(name: str, data: Path, peer: Path, work: Path, runs: int) -> str:
     case, python = CASES[name], sys.executable
     video = work / f"{name}.mp4"
@@ -62,7 +49,7 @@ def _row(name: str, data: Path, peer: Path, work: Path, runs: int) -> str:
         [python, "-c", _DECODE, video],
     ]
     # The programs take turns, so that a slow minute of the machine slows them all.
-    measured = list(zip(*([_measure(c) for c in commands] for _ in range(runs)), strict=True))
+    measured = list(zip(*([measure(c) for c in commands] for _ in range(runs)), strict=True))
     cli, api, theirs, decode = (case.frames / statistics.median(s for s, _ in m) for m in measured)
     our_mb, _, their_mb, _ = (max(mb for _, mb in m) for m in measured)
     return (

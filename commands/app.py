@@ -4,11 +4,15 @@ from typing import Annotated
 
 import typer
 
-from ..facs import VERSION, FacslineError
+from ..facs import VERSION, FacslineError, LabelError
 from .demo import demo
+from .evaluate import evaluate
 from .live import live
 from .process import process
 from .terminal import complain, say
+from .train import train
+
+_PROBLEMS_SHOWN = 20
 
 app = typer.Typer(
     add_completion=False,
@@ -17,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, process, live):
+for command in (demo, process, live, train, evaluate):
     app.command()(command)
 
 
@@ -38,6 +42,12 @@ def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         return int(app(arguments, prog_name="facsline", standalone_mode=False) or 0)
+    except LabelError as error:
+        for problem in error.problems[:_PROBLEMS_SHOWN]:
+            complain(problem)
+        if (more := len(error.problems) - _PROBLEMS_SHOWN) > 0:
+            complain(f"The labels have {more:,} more problems. Put these right to see them.")
+        return 1
     except FacslineError as error:
         complain(str(error))
         return 1

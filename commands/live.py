@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Smooth, Switch
+from .options import OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import say
 
@@ -23,6 +23,7 @@ def live(
     out: Annotated[Path | None, typer.Option(help="A CSV to record to.")] = None,
     duration: Annotated[float | None, typer.Option(help="Stop after this many seconds.")] = None,
     smooth: Smooth = Switch.ON,
+    model: OwnModels = None,
 ) -> None:
     """Show AU intensities as they happen. Ctrl-C ends it."""
     named: list[int | str] = [*(camera or []), *(source or [])]
@@ -30,7 +31,7 @@ def live(
         raise typer.BadParameter("give one --camera or one --source.")
     if duration is not None and not duration > 0:
         raise typer.BadParameter("it must be above 0.", param_hint="--duration")
-    analyzer = load_analyzer(smooth is Switch.ON)
+    analyzer = load_analyzer(smooth is Switch.ON, model)
     from ..realtime.recording import Recording
     from ..realtime.sources import Paced, as_source
     from ..realtime.tally import Tally
@@ -51,7 +52,7 @@ def live(
             recording = stack.enter_context(Recording(out, analyzer, feed, live=True))
         stack.callback(summarise)
         results = stack.enter_context(closing(analyzer.analyze(feed)))
-        show = stack.enter_context(live_view(feed.name, analyzer.engine.model.aus, tally))
+        show = stack.enter_context(live_view(feed.name, analyzer.engines.aus, tally))
         for result in results:
             if duration is not None and result.time_s >= duration:
                 break

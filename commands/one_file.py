@@ -1,17 +1,17 @@
 """Runs one file through the pipeline into a CSV, with a progress bar and a summary."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from ..facs import DamagedInputError
 from ..realtime import Analyzer, FrameResult
 from ..realtime.recording import Recording
-from ..realtime.sources import Source, as_source
+from ..realtime.sources import as_source
 from ..realtime.tally import Tally
-from .terminal import printable, say
+from .progress import progress_bar
+from .terminal import say
 
 
 def process_file(
@@ -31,12 +31,12 @@ def process_file(
         with (
             Recording(output, analyzer, source, live=False) as recording,
             closing(analyzer.analyze(source)) as results,
-            _progress_bar(source) as show,
+            progress_bar(path.name) as show,
         ):
             for result in results:
                 recording.write(result)
                 tally.add(result)
-                show(result.frame + 1)
+                show(result.frame + 1, source.frames_from_header)
                 if also:
                     also(result)
     except (DamagedInputError, KeyboardInterrupt):
@@ -44,30 +44,3 @@ def process_file(
             summarise(" It is incomplete.")
         raise
     summarise()
-
-
-@contextmanager
-def _progress_bar(source: Source) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        refresh_per_second=5,
-        redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task(printable(Path(source.name).name), total=None)
-
-        def show(done: int) -> None:
-            estimate = source.frames_from_header
-            bar.update(task, completed=done, total=estimate and max(estimate, done))
-
-        yield show

@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ..facs import au_name
+from ..train.kbss.settings import Method
 
 
 class Switch(StrEnum):
@@ -15,3 +19,31 @@ Smooth = Annotated[
     Switch,
     typer.Option(case_sensitive=False, help="Smooth over time; off gives each frame's own values."),
 ]
+OwnModels = Annotated[
+    Path | None,
+    typer.Option(help="A folder that train wrote to. Its models replace or add their AUs."),
+]
+Data = Annotated[
+    Path | None,
+    typer.Option(help="A folder of labelled video, or its table. By default, a rendered sample."),
+]
+Cache = Annotated[
+    Path | None,
+    typer.Option(envvar="FACSLINE_CACHE", help="Where to keep the faces' crops between runs."),
+]
+TrainingMethod = Annotated[
+    Method, typer.Option(case_sensitive=False, help="KBSS, or a variant from its paper.")
+]
+Steps = Annotated[int | None, typer.Option(min=1, help="Training steps for each AU.")]
+Batch = Annotated[int | None, typer.Option(min=1, max=1024, help="Tuples of frames in a step.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Sets all that is drawn at random.")]
+
+
+def au_names(arguments: list[str]) -> list[str]:
+    """From each --au, which may hold several with commas between."""
+    names = set()
+    for text in ",".join(arguments).split(","):
+        if not (name := au_name(text)):
+            raise typer.BadParameter(f'"{text}" is not an AU. Give 1 to 99.', param_hint="--au")
+        names.add(name)
+    return sorted(names)

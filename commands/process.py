@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..facs import InputError, OutputError
-from .options import Smooth, Switch
+from .options import OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import complain, say
 
@@ -14,9 +14,10 @@ def process(
     inputs: Annotated[list[str], typer.Argument(help="Videos, pictures, or folders of them.")],
     out: Annotated[str, typer.Option(help="A CSV for one input, or a folder for a CSV each.")],
     smooth: Smooth = Switch.ON,
+    model: OwnModels = None,
 ) -> None:
     """Write the AU curves of videos and pictures to CSV files."""
-    analyzer = load_analyzer(smooth is Switch.ON)
+    analyzer = load_analyzer(smooth is Switch.ON, model)
     from ..realtime.tally import counted
     from .destinations import names_folder, pair_up, prepare_in_folder
     from .one_file import process_file

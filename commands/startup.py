@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ..realtime import Analyzer
 
 
-def load_analyzer(smooth: bool) -> "Analyzer":
+def load_analyzer(smooth: bool, model: Path | None = None) -> "Analyzer":
     # On arrays this small, these libraries' thread pools only compete with the pipeline's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import cv2
@@ -29,7 +29,7 @@ def load_analyzer(smooth: bool) -> "Analyzer":
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        return Analyzer(smooth=smooth)
+        return Analyzer(smooth=smooth, model=model)
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)

@@ -9,11 +9,13 @@ import zlib
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..facs import MAX_INTENSITY, ModelError
 from ..facs.files import replacing
 
-DEFAULT_MODEL = Path(__file__).with_name("default.facsmodel")
+SUFFIX = ".facsmodel"
+DEFAULT_MODEL = Path(__file__).with_name(f"default{SUFFIX}")
 
 _FORMAT = "facsline-model"
 _VERSION = 1
@@ -42,7 +44,7 @@ class Model:
     aus: tuple[str, ...]
     """The name of each output, such as "AU12"."""
     crop: CropSpec
-    origin: dict[str, str]
+    origin: dict[str, Any]
     """What made the weights: the method, the data and its licence."""
     network: bytes
     """ONNX: `crops` (batch, 1, size, size) to `intensities` (batch, AUs), both float32."""

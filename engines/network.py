@@ -1,27 +1,91 @@
-"""The shipped model's network in torch, and its export. Needs the `train` extra."""
+"""The AU networks in torch, and their way to and from ONNX. Needs the `train` extra."""
 
+import logging
+import warnings
+
+import onnx
 import torch
-from torch import nn
+from torch import Tensor, nn
+
+FEATURES = 128
 
 _LAYERS = [(16, 5, 2), (32, 3, 2), (48, 3, 1), (64, 3, 2), (96, 3, 1), (96, 3, 2)]
-"""The channels, kernel and stride of each convolution."""
-_FEATURES = 128
+"""The channels, kernel and stride of each of SmallNet's convolutions."""
 
 
-class SmallNet(nn.Sequential):
-    """Six convolutions and two dense layers over a 64 px grey crop: 0.4 M parameters."""
+class AuNetwork(nn.Sequential):
+    """From 64 px grey crops to intensities, by way of one or more sets of 128 features.
+
+    Dense layers are written as convolutions, which ONNX Runtime computes one face at a time. Its
+    matrix product rounds differently for each batch size.
+    """
+
+    def __init__(self, layers: list[nn.Module], outputs: int, sets: int) -> None:
+        # The epsilon, in squared grey levels, keeps a flat crop from becoming amplified noise.
+        contrast = nn.InstanceNorm2d(1, eps=1.0)
+        output = nn.Conv2d(sets * FEATURES, outputs, 1, groups=sets)
+        super().__init__(contrast, *layers, output, nn.Flatten())
+
+    def features_and_intensities(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        """(faces, sets, 128) and (faces, outputs), both float32 under autocast too."""
+        *layers, output, flatten = self
+        for layer in layers:
+            crops = layer(crops)
+        with torch.autocast(crops.device.type, enabled=False):
+            features = crops.float()
+            return features.reshape(len(crops), -1, FEATURES), flatten(output(features))
+
+
+class SmallNet(AuNetwork):
+    """The shipped model's network: six convolutions and two dense layers, 0.4 M parameters."""
+
+    def __init__(self, outputs: int, own_features: bool = False, width: float = 1.0) -> None:
+        """With `own_features`, each output has a set to itself. `width` scales the channels."""
+        layers, before = [], 1
+        for channels, kernel, stride in _LAYERS:
+            layers += _block(before, round(width * channels), kernel, stride, kernel // 2)
+            before = round(width * channels)
+        sets = outputs if own_features else 1
+        layers += _block(before, sets * FEATURES, kernel=4, stride=1, padding=0)
+        super().__init__(layers, outputs, sets)
+
+
+class PaperNet(AuNetwork):
+    """The KBSS paper's network (its section 3.3), with a set of features for each output."""
 
     def __init__(self, outputs: int) -> None:
-        # The epsilon, in squared grey levels, keeps a flat crop from becoming amplified noise.
-        layers: list[nn.Module] = [nn.InstanceNorm2d(1, eps=1.0)]
-        before = 1
-        for channels, kernel, stride in _LAYERS:
-            layers += _block(before, channels, kernel, stride, kernel // 2)
-            before = channels
-        # Dense layers are written as convolutions, which ONNX Runtime computes one face at a time.
-        # Its matrix product rounds differently for each batch size.
-        layers += _block(before, _FEATURES, kernel=4, stride=1, padding=0)
-        super().__init__(*layers, nn.Conv2d(_FEATURES, outputs, 1), nn.Flatten())
+        layers: list[nn.Module] = [_ThreeChannels()]
+        for before, after in [(3, 32), (32, 64), (64, 128)]:
+            # ReLU commutes with the pooling, and has a quarter of the work after it.
+            layers += [nn.Conv2d(before, after, 5, padding=2), nn.MaxPool2d(3, 2, 1), nn.ReLU()]
+        layers += [nn.Conv2d(128, outputs * FEATURES, 8), nn.ReLU()]
+        super().__init__(layers, outputs, sets=outputs)
+
+
+class _ThreeChannels(nn.Module):
+    """The paper's crops have colour, and the pipeline's are grey."""
+
+    def forward(self, crops: Tensor) -> Tensor:
+        return crops.expand(-1, 3, -1, -1)
+
+
+def with_outputs(graph: bytes, outputs: list[int | None]) -> SmallNet:
+    """An exported SmallNet, cut down to some of its outputs, each with a copy of the features.
+
+    None is a new output, which reads 0.
+    """
+    network = SmallNet(len(outputs), own_features=True)
+    stored = {
+        tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load_from_string(graph).graph.initializer
+    }
+    for name, own in network.state_dict().items():
+        if name.startswith(f"{len(network) - 2}."):
+            for row, output in enumerate(outputs):
+                own[row] = 0 if output is None else stored[name][output]
+        elif own.ndim:
+            own.copy_(torch.cat([stored[name]] * (len(own) // len(stored[name]))))
+    return network
 
 
 def _block(before: int, after: int, kernel: int, stride: int, padding: int) -> list[nn.Module]:
@@ -31,16 +95,19 @@ def _block(before: int, after: int, kernel: int, stride: int, padding: int) -> l
 
 def export_onnx(network: nn.Module, size_px: int) -> bytes:
     """The graph that a model file holds. Its weights keep their names in torch."""
-    program = torch.onnx.export(
-        network.eval(),
-        (torch.zeros(2, 1, size_px, size_px),),
-        input_names=["crops"],
-        output_names=["intensities"],
-        dynamic_shapes=({0: "batch"},),
-        opset_version=18,
-        optimize=False,
-        verbose=False,
-    )
+    # The exporter remarks on torchvision's absence and on torch's own deprecations.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network.eval(),
+            (torch.zeros(2, 1, size_px, size_px),),
+            input_names=["crops"],
+            output_names=["intensities"],
+            dynamic_shapes=({0: "batch"},),
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
     assert program is not None
     proto = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that ran it.

@@ -1,7 +1,15 @@
 """The action unit catalogue, the error types and safe file writing."""
 
-from .catalogue import AU_NAMES, MAX_INTENSITY
-from .errors import DamagedInputError, FacslineError, InputError, ModelError, OutputError
+from .catalogue import AU_NAMES, MAX_INTENSITY, au_name
+from .errors import (
+    DamagedInputError,
+    FacslineError,
+    InputError,
+    LabelError,
+    ModelError,
+    OutputError,
+    TrainingError,
+)
 from .version import VERSION
 
 __all__ = [
@@ -11,6 +19,9 @@ __all__ = [
     "DamagedInputError",
     "FacslineError",
     "InputError",
+    "LabelError",
     "ModelError",
     "OutputError",
+    "TrainingError",
+    "au_name",
 ]

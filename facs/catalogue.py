@@ -1,5 +1,7 @@
 """The action units of the Facial Action Coding System that facsline reads."""
 
+import re
+
 MAX_INTENSITY = 5.0
 """Intensities run from 0, a muscle at rest, to this."""
 
@@ -21,3 +23,9 @@ AU_NAMES = {
     "AU26": "Jaw drop",
     "AU45": "Blink",
 }
+
+
+def au_name(text: str) -> str | None:
+    """ "AU04" for "4", "4.0", "au 4" and the like, whether or not it is listed above."""
+    found = re.fullmatch(r"(?:au[\s_.-]*)?0*([1-9][0-9]?)(?:[.,]0+)?", text.strip().lower())
+    return f"AU{int(found[1]):02}" if found else None

@@ -13,9 +13,21 @@ class DamagedInputError(InputError):
     """Part of a file could not be read. Raised after every readable frame has been delivered."""
 
 
+class LabelError(InputError):
+    """Labels that cannot be used. Each problem names its file and row."""
+
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
 class OutputError(FacslineError):
     """A result cannot be written."""
 
 
 class ModelError(FacslineError):
     """A model file is missing, damaged or too new."""
+
+
+class TrainingError(FacslineError):
+    """A model cannot be trained as asked."""

@@ -1,11 +1,12 @@
 """Measures a tracked face, and decides whether its AUs can be read."""
 
 import math
+from collections.abc import Iterable
 
-from ..engines import Model
+from ..engines import Crops, CropSpec
 from .align import crop_region
 from .faces import Landmarks
-from .picture import Picture, Pixels
+from .picture import Picture
 from .results import Box, Face, Status
 
 _MIN_EYE_DISTANCE_PX = 18
@@ -15,19 +16,19 @@ _MAX_PITCH_DEG = 35
 
 
 def measure(
-    face_id: int, face: Landmarks, picture: Picture, model: Model
-) -> tuple[Face, Pixels | None]:
-    """The face with its AUs still unread, and its crop if they can be read."""
+    face_id: int, face: Landmarks, picture: Picture, specs: Iterable[CropSpec], aus: Iterable[str]
+) -> tuple[Face, Crops]:
+    """The face with its AUs still unread, and its crops if they can be read."""
     eyes = face.eyes
     yaw, pitch, roll = face.pose_deg()
-    crop = None
+    crops = {}
     if math.dist(*eyes.tolist()) < _MIN_EYE_DISTANCE_PX:
         status = Status.TOO_SMALL
     elif abs(yaw) > _MAX_YAW_DEG or abs(pitch) > _MAX_PITCH_DEG or not face.is_inside(picture):
         status = Status.TURNED_AWAY
     else:
         status = Status.OK
-        crop = picture.grey(crop_region(eyes, model.crop), model.crop.size_px)
+        crops = {spec: picture.grey(crop_region(eyes, spec), spec.size_px) for spec in specs}
     box = Box(*face.box(picture))
-    unread = dict.fromkeys(model.aus, math.nan)
-    return Face(face_id, status, face.confidence, box, yaw, pitch, roll, unread), crop
+    unread = dict.fromkeys(aus, math.nan)
+    return Face(face_id, status, face.confidence, box, yaw, pitch, roll, unread), crops

@@ -1,16 +1,14 @@
 """The one pipeline: capture -> track and align -> batched inference and smoothing -> the caller."""
 
+import os
 import threading
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 
-import numpy as np
-
-from ..engines import CpuEngine, Engine, load_model
+from ..engines import CpuEngine, Crops, Engine, EngineSet, load_model, load_models
 from ..facs import MAX_INTENSITY
 from .faces import FaceNetworks, Tracker
 from .measure import measure
-from .picture import Pixels
 from .results import FrameResult
 from .smoothing import Smoother
 from .sources import Frame, Source, SourceLike, as_source
@@ -23,18 +21,26 @@ _LIVE_QUEUED = (4, 1)
 _FILE_LINGER_S = 0.05
 """How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
 
-_Aligned = tuple[FrameResult, dict[int, Pixels]]
+_Aligned = tuple[FrameResult, dict[int, Crops]]
 """A result whose AUs are still unread, and the crops by face ID."""
 
 
 class Analyzer:
     """Holds the loaded networks, for analysing many sources one after another."""
 
-    def __init__(self, *, smooth: bool = True, engine: Engine | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        smooth: bool = True,
+        model: str | os.PathLike[str] | None = None,
+        engine: Engine | None = None,
+    ) -> None:
+        """`engine` stands in for the shipped model."""
         if not isinstance(smooth, bool):
             raise TypeError(f"smooth must be True or False, got {smooth!r}")
         self.smooth = smooth
-        self.engine = engine or CpuEngine(load_model())
+        own = [] if model is None else load_models(model)
+        self.engines = EngineSet([engine or CpuEngine(load_model()), *map(CpuEngine, own)])
         self._idle_networks = [FaceNetworks()]
 
     def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
@@ -47,7 +53,7 @@ class Analyzer:
         frames = Stage("capture", source.frames(stop), pictures, stop, lambda: source.is_live)
         aligned = Stage("track", self._align(frames, source.name), queued, stop)
         linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
-        batches = aligned.batches(self.engine.max_batch, linger_s)
+        batches = aligned.batches(self.engines.max_batch, linger_s)
         results = Stage("infer", self._infer(batches), queued, stop)
         with frames, aligned, results:
             yield from results
@@ -61,22 +67,23 @@ class Analyzer:
         except IndexError:
             networks = FaceNetworks()
         try:
-            model = self.engine.model
+            specs, aus = self.engines.specs, self.engines.aus
             for frame, tracked in Tracker(networks).track(frames):
-                measured = [measure(key, fit, frame.picture, model) for key, fit in tracked.items()]
+                measured = [
+                    measure(key, fit, frame.picture, specs, aus) for key, fit in tracked.items()
+                ]
                 faces = tuple(face for face, _ in measured)
-                crops = {face.face_id: crop for face, crop in measured if crop is not None}
+                crops = {face.face_id: cut for face, cut in measured if cut}
                 yield FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s), crops
         finally:
             self._idle_networks.append(networks)
 
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
-        names = self.engine.model.aus
+        names = self.engines.aus
         smoother = Smoother()
         for batch in batches:
-            crops = [crop for _, by_id in batch for crop in by_id.values()]
-            raw = self.engine.infer(np.stack(crops)) if crops else np.empty(0)
-            rows = iter(raw.astype(np.float64).clip(0, MAX_INTENSITY))
+            raw = self.engines.infer([crops for _, by_id in batch for crops in by_id.values()])
+            rows = iter(raw.clip(0, MAX_INTENSITY))
             for result, by_id in batch:
                 read = {face_id: next(rows) for face_id in by_id}
                 if self.smooth:
@@ -91,7 +98,11 @@ class Analyzer:
 
 
 def analyze(
-    source: SourceLike, *, smooth: bool = True, fps: float = 30.0
+    source: SourceLike,
+    *,
+    smooth: bool = True,
+    fps: float = 30.0,
+    model: str | os.PathLike[str] | None = None,
 ) -> Generator[FrameResult]:
     """Yield one result for each frame of `source`, in order.
 
@@ -104,9 +115,11 @@ def analyze(
             or an iterable of such arrays or of (seconds, array) pairs.
         smooth: False gives each frame's own values.
         fps: The frame rate of arrays that come without times.
+        model: A folder of models from `facsline train`, which replace or add their AUs.
 
     Raises:
         InputError: The source cannot be read.
         DamagedInputError: Part of a file could not be read. Raised after the other frames.
+        ModelError: A model cannot be read.
     """
-    return Analyzer(smooth=smooth).analyze(source, fps=fps)
+    return Analyzer(smooth=smooth, model=model).analyze(source, fps=fps)

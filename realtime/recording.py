@@ -44,8 +44,8 @@ class Recording:
         self.earlier: Path | None = None
         """Where a live recording that was at `path` is now. It cannot be made again."""
         self._live = live
-        model = analyzer.engine.model
-        self._table = Table(model.aus, live)
+        engines = analyzer.engines
+        self._table = Table(engines.aus, live)
         self._file: FileIO | None = None
         self._bytes_and_frames = (0, 0)
         self._provenance = {
@@ -53,8 +53,16 @@ class Recording:
             "version": _VERSION,
             "facsline": VERSION,
             "source": str(source.path.absolute()) if source.path else source.name,
-            "model": {"sha256": model.sha256, "aus": model.aus, "scale": [0, MAX_INTENSITY]},
-            "backend": analyzer.engine.backend,
+            "model": {
+                "sha256": engines.sha256,
+                "aus": engines.aus,
+                "scale": [0, MAX_INTENSITY],
+                "parts": [
+                    {"sha256": engine.model.sha256, "aus": aus}
+                    for engine, aus in engines.parts.items()
+                ],
+            },
+            "backend": engines.backend,
             "smoothing": Smoother.method if analyzer.smooth else "off",
             "baseline": "none",
         }

@@ -1,6 +1,7 @@
 """Renders the VALID heads with OpenGL, off screen. Needs the `recipes` extra and an EGL driver."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +32,33 @@ void main() {
 _FRAGMENT_SHADER = """
 #version 330
 uniform sampler2D skin;
+uniform vec3 lamp;
+uniform float ambient;
 in vec3 facing;
 in vec2 texel;
 out vec4 colour;
 void main() {
     vec4 albedo = texture(skin, texel);
     if (albedo.a < 0.4) discard;
-    float lit = max(dot(normalize(facing), normalize(vec3(0.3, 0.45, 1.0))), 0.0);
-    colour = vec4(albedo.rgb * (0.5 + 0.6 * lit), 1.0);
+    float lit = max(dot(normalize(facing), normalize(lamp)), 0.0);
+    colour = vec4(albedo.rgb * mix(1.1 * lit, 1.1, ambient), 1.0);
 }
 """
 _OFF_SCREEN: dict[str, Any] = {"backend": "egl"}
 _VIEW_HEIGHT_M = 0.32
 _SUPERSAMPLING = 2
-_BACKGROUND = (0.36, 0.42, 0.48, 1.0)
+
+
+@dataclass(frozen=True)
+class Light:
+    lamp: tuple[float, float, float] = (0.3, 0.45, 1.0)
+    """Towards it: to the picture's right, up, and to the camera."""
+    ambient: float = 0.45
+    """The share of the light that comes from all sides."""
+    background: tuple[float, float, float] = (0.36, 0.42, 0.48)
+
+
+_STUDIO = Light()
 
 
 class Head:
@@ -52,9 +66,8 @@ class Head:
 
     def __init__(self, path: Path, size: tuple[int, int]) -> None:
         self._size = size
-        self._arrays = dict(np.load(path))
-        self._parts = [str(part) for part in self._arrays["parts"] if "gland" not in part]
-        self.shape_names = [str(name) for name in self._arrays["H_DDS_HighRes/shape_names"]]
+        arrays = dict(np.load(path))
+        self.shape_names = [str(name) for name in arrays["H_DDS_HighRes/shape_names"]]
         self._gl = moderngl.create_context(standalone=True, **_OFF_SCREEN)
         self._gl.enable(moderngl.DEPTH_TEST)
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
@@ -62,14 +75,17 @@ class Head:
         self._target = self._gl.simple_framebuffer(
             (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING)
         )
-        self._textures = {}
-        for number in {int(self._arrays[f"{part}/texture"]) for part in self._parts}:
-            image = Image.open(path.with_name(f"{path.stem}_tex{number}.webp")).convert("RGBA")
-            self._textures[number] = self._gl.texture(image.size, 4, image.tobytes())
-            self._textures[number].build_mipmaps()
+        self._parts = []
+        for part in (part for part in arrays["parts"] if "gland" not in part):
+            own = {k.split("/")[1]: v for k, v in arrays.items() if k.startswith(f"{part}/")}
+            image = Image.open(path.with_name(f"{path.stem}_tex{own['texture']}.webp"))
+            self._parts.append(_Part(self._program, own, image.convert("RGBA")))
 
     def render(
-        self, shapes: Mapping[str, float], pose_deg: tuple[float, float, float] = (0, 0, 0)
+        self,
+        shapes: Mapping[str, float],
+        pose_deg: tuple[float, float, float] = (0, 0, 0),
+        light: Light = _STUDIO,
     ) -> NDArray[np.uint8]:
         """RGB pixels, with shapes named as in the head's file and pose as in facsline's columns."""
         yaw, pitch, roll = np.radians(pose_deg)
@@ -77,36 +93,57 @@ class Head:
             cv2.Rodrigues(np.array(v))[0] for v in ((0, 0, -roll), (0, yaw, 0), (-pitch, 0, 0))
         ]
         self._program["rotation"] = tuple(np.linalg.multi_dot(turns).T.ravel())
+        self._program["lamp"], self._program["ambient"] = light.lamp, light.ambient
         self._target.use()
-        self._target.clear(*_BACKGROUND)
+        self._target.clear(*light.background)
         for part in self._parts:
-            self._draw(part, shapes)
+            part.draw(shapes)
         pixels = np.frombuffer(self._target.read(), np.uint8).reshape(self._target.height, -1, 3)
         return np.asarray(cv2.resize(pixels, self._size, interpolation=cv2.INTER_AREA), np.uint8)
 
-    def _draw(self, part: str, shapes: Mapping[str, float]) -> None:
-        vertices = self._arrays[f"{part}/vertices"].copy()
-        for index, name in enumerate(self._arrays.get(f"{part}/shape_names", [])):
-            # The teeth follow the face's shape of the same name.
-            if weight := shapes.get(name.removeprefix("t_")):
-                vertices += weight * self._arrays[f"{part}/shape_deltas"][index]
-        triangles = self._arrays[f"{part}/triangles"].astype(np.uint32)
-        columns = [vertices, _normals(vertices, triangles), self._arrays[f"{part}/uv"]]
-        data = self._gl.buffer(np.hstack(columns).astype(np.float32).tobytes())
-        indices = self._gl.buffer(triangles.tobytes())
-        layout = [(data, "3f 3f 2f", "position", "normal", "uv")]
-        mesh = self._gl.vertex_array(self._program, layout, indices)
-        self._textures[int(self._arrays[f"{part}/texture"])].use()
-        mesh.render()
-        for resource in (mesh, data, indices):
-            resource.release()
+    def close(self) -> None:
+        self._gl.release()
 
 
-def _normals(vertices: NDArray[np.float32], triangles: NDArray[np.uint32]) -> NDArray[np.float32]:
-    # A vertex is stored twice where the texture has a seam; both copies must share one normal.
-    _, merged = np.unique(vertices.round(5), axis=0, return_inverse=True)
-    a, b, c = vertices[triangles.T]
-    sums = np.zeros_like(vertices)
-    np.add.at(sums, merged[triangles], np.cross(b - a, c - a)[:, None])
-    sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-    return sums[merged]
+class _Part:
+    """One mesh of a head: its skin, an eye, a row of teeth or a wig."""
+
+    def __init__(
+        self, program: moderngl.Program, arrays: Mapping[str, NDArray[Any]], image: Image.Image
+    ) -> None:
+        gl = program.ctx
+        self._rest = arrays["vertices"].astype(np.float32)
+        # The teeth follow the face's shape of the same name.
+        self._deltas = {
+            name.removeprefix("t_"): arrays["shape_deltas"][index].astype(np.float32)
+            for index, name in enumerate(arrays.get("shape_names", []))
+        }
+        self._weights: dict[str, float] | None = None
+        self._triangles = arrays["triangles"].astype(np.intp)
+        # A vertex is stored twice where the texture has a seam; both copies must share one normal.
+        self._merged = np.unique(self._rest.round(5), axis=0, return_inverse=True)[1]
+        self._texture = gl.texture(image.size, 4, image.tobytes())
+        self._texture.build_mipmaps()
+        self._surface = gl.buffer(reserve=2 * self._rest.nbytes, dynamic=True)
+        uv = gl.buffer(arrays["uv"].astype(np.float32).tobytes())
+        layout = [(self._surface, "3f 3f", "position", "normal"), (uv, "2f", "uv")]
+        indices = gl.buffer(self._triangles.astype(np.uint32).tobytes())
+        self._mesh = gl.vertex_array(program, layout, indices)
+
+    def draw(self, shapes: Mapping[str, float]) -> None:
+        weights = {name: shapes[name] for name in self._deltas if shapes.get(name)}
+        if weights != self._weights:
+            self._weights = weights
+            vertices = self._rest + sum(w * self._deltas[name] for name, w in weights.items())
+            surface = np.hstack([vertices, self._normals(vertices)])
+            self._surface.write(surface.astype(np.float32).tobytes())
+        self._texture.use()
+        self._mesh.render()
+
+    def _normals(self, vertices: NDArray[np.float32]) -> NDArray[np.float64]:
+        a, b, c = vertices.take(self._triangles.T, axis=0)
+        corners = self._merged[self._triangles.T].ravel()
+        facing = np.tile(np.cross(b - a, c - a).T, 3)
+        sums = np.stack([np.bincount(corners, axis, len(vertices)) for axis in facing], axis=1)
+        lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return np.asarray(sums / lengths).take(self._merged, axis=0)

@@ -1,1 +1,1 @@
-"""Fits AU networks. Needs the `train` extra."""
+"""Reads labelled video, and fits and scores AU networks. Fitting needs the `train` extra."""

@@ -1,19 +1,17 @@
 """Fits a network to still faces, each with an intensity for some or all of the AUs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
-from torch.optim import Optimizer
-from torch.optim.lr_scheduler import LRScheduler
+from torch import Tensor, nn
 
-from ..facs.files import replacing
 from ..realtime.picture import Picture, Square
-from .augment import varied_crop
+from .augment import vary_frame, vary_light
+from .checkpoint import Stateful, resume, save
 
 _BATCH = 64
 _PEAK_LEARNING_RATE = 3e-3
@@ -46,16 +44,13 @@ def fit_stills(
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, _PEAK_LEARNING_RATE, epochs * steps, pct_start=0.1
     )
-    parts: list[nn.Module | Optimizer | LRScheduler] = [network, optimiser, schedule]
-    if checkpoint.exists():
-        for part, state in zip(parts, torch.load(checkpoint, weights_only=True), strict=True):
-            part.load_state_dict(state)
+    parts: list[Stateful] = [network, optimiser, schedule]
+    resume(parts, checkpoint)
     for epoch in range(schedule.last_epoch // steps, epochs):
         random = np.random.default_rng([seed, epoch])
         total = 0.0
         for batch in random.choice(len(faces), (steps, _BATCH), p=chances):
-            crops = [varied_crop(faces[i].picture, faces[i].region, size_px, random) for i in batch]
-            outputs = network(torch.from_numpy(np.stack(crops)[:, None]))
+            outputs = network(_varied_crops([faces[i] for i in batch], size_px, random))
             targets = torch.from_numpy(labels[batch])
             known = ~targets.isnan()
             loss = nn.functional.smooth_l1_loss(outputs[known], targets[known])
@@ -64,9 +59,18 @@ def fit_stills(
             optimiser.step()
             schedule.step()
             total += loss.item()
-        with replacing(checkpoint) as partial, partial.open("wb") as file:
-            torch.save([part.state_dict() for part in parts], file)
+        save(parts, checkpoint)
         yield epoch + 1, total / steps
+
+
+def _varied_crops(faces: list[LabelledFace], size_px: int, random: np.random.Generator) -> Tensor:
+    """Cut from the pictures as the pipeline cuts them, and so resampled only once."""
+    crops = []
+    for face, (dx, dy, zoom, turn) in zip(faces, vary_frame(len(faces), random), strict=True):
+        x, y, side, angle = astuple(face.region)
+        region = Square(x + dx * side, y + dy * side, zoom * side, angle + turn)
+        crops.append(face.picture.grey(region, size_px))
+    return vary_light(torch.from_numpy(np.stack(crops)[:, None]).float(), random)
 
 
 def _chances(labels: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -1,0 +1,40 @@
+"""Decides which face in a clip the labels belong to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from ...realtime import Face
+
+_RIVAL = 0.6
+"""Beside a face at least this share of its width, the largest is not clearly the subject."""
+
+
+class SubjectFace:
+    """The subject is the clearly largest face, unless someone seen beside it is that more often.
+
+    So a poster does not stand in while the subject looks away, nor does a passer-by.
+    """
+
+    def __init__(self) -> None:
+        self._chosen: dict[int, int] = {}
+        self._seen_with: defaultdict[int, set[int]] = defaultdict(set)
+
+    def choose(self, frame: int, faces: Sequence[Face]) -> Face | None:
+        """The face that may be the subject. Only `confirmed` can tell."""
+        for face in faces:
+            self._seen_with[face.face_id].update(other.face_id for other in faces)
+        by_size = sorted(faces, key=lambda face: -face.box.w)
+        if not faces or (len(faces) > 1 and by_size[1].box.w >= _RIVAL * by_size[0].box.w):
+            return None
+        self._chosen[frame] = by_size[0].face_id
+        return by_size[0]
+
+    def confirmed(self) -> list[int]:
+        """The frames in which the chosen face was the subject."""
+        times = Counter(self._chosen.values())
+        subjects = {
+            face_id
+            for face_id, count in times.items()
+            if all(count > 2 * times[other] for other in self._seen_with[face_id] - {face_id})
+        }
+        return [frame for frame, face_id in self._chosen.items() if face_id in subjects]
