@@ -36,7 +36,7 @@ def labelled(keyframes, subject="A", fps=25, lost=()):
 
 def draw(clips, count=300):
     sampler, random = Sampler(clips), np.random.default_rng(0)
-    return [sampler.tuple(random) for _ in range(count)]
+    return [sampler.frame_tuple(random) for _ in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_short_segment_takes_what_frames_it_has():
 
 def test_a_long_rest_does_not_take_over():
     tuples = draw([labelled({0: 0, 5000: 0, 5020: 3})])
-    assert np.mean([each.s == 0 for each in tuples]) == pytest.approx(0.5, abs=0.1)
+    assert np.mean([each.s == 0 for each in tuples]) == pytest.approx(5 / (5 + 1), abs=0.05)
 
 
 def test_the_neutral_frame_is_the_same_subjects_from_any_clip():

@@ -70,8 +70,6 @@ def test_each_variant_takes_a_step_of_its_own(clips):
         loss.backward()
         assert next(network.parameters()).grad.abs().sum() > 0
         losses[method] = loss.item()
-    # Where only keyframes have labels, CNN-F has no more than CNN-P.
-    assert losses.pop(Method.CNN_F) == losses[Method.CNN_P]
     assert len(set(losses.values())) == len(losses)
 
 

@@ -42,10 +42,7 @@ class Objective:
         self._network, self._settings = network, settings
         self._device = next(network.parameters()).device
         self._bfloat16 = has_bfloat16(self._device)
-        self._samplers = [
-            Sampler([clip for clip in clips if clip.au == au], settings.method is Method.CNN_F)
-            for au in aus
-        ]
+        self._samplers = [Sampler([clip for clip in clips if clip.au == au]) for au in aus]
 
     def loss(self, step: int) -> Tensor:
         """The batch depends on the seed and the step alone, so a resumed run draws the same."""
@@ -57,16 +54,16 @@ class Objective:
         return self._of_tuples(outputs.tolist(), random)
 
     def _of_frames(self, outputs: list[int], random: np.random.Generator) -> Tensor:
-        frames = [f for i in outputs for f in self._samplers[i].frames(FRAMES_A_TUPLE, random)]
-        _, read = self._run(
-            self._crops(frames, random), np.repeat(outputs, FRAMES_A_TUPLE).tolist()
-        )
+        draw = Sampler.labelled_frame if self._settings.method is Method.CNN_F else Sampler.keyframe
+        outputs = outputs * FRAMES_A_TUPLE
+        frames = [draw(self._samplers[output], random) for output in outputs]
+        _, read = self._run(self._crops(frames, random), outputs)
         # Twice, as a tuple has two labels.
         return 2 * (read - self._labels(frames)).square().mean()
 
     def _of_tuples(self, outputs: list[int], random: np.random.Generator) -> Tensor:
         method, count = self._settings.method, len(outputs)
-        tuples = [self._samplers[output].tuple(random) for output in outputs]
+        tuples = [self._samplers[output].frame_tuple(random) for output in outputs]
         roles = ["A", "B", "S", "E", *(["N"] if "con" in method.terms else [])]
         crops = self._crops([each.frame(role) for role in roles for each in tuples], random)
         if "sym" in method.terms:

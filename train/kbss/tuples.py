@@ -10,6 +10,12 @@ from ..data import LabelledClip
 
 _SPACING_S = 0.2
 """The paper's "every fifth frame"."""
+_WEIGHED_S = (1.0, 5.0)
+"""A segment is drawn in proportion to its length, held within these.
+
+Drawn evenly, half of the labels would be peaks, and a face at rest would read too high. With no
+limits, long neutral stretches would take over.
+"""
 
 ClipFrame = tuple[LabelledClip, int]
 
@@ -35,23 +41,28 @@ class FrameTuple:
 
 
 class Sampler:
-    def __init__(self, clips: Sequence[LabelledClip], every_label: bool = False) -> None:
+    def __init__(self, clips: Sequence[LabelledClip]) -> None:
         self._segments = [(clip, s, e) for clip in clips for s, e in clip.segments.tolist()]
-        self._labelled = [
-            (clip, frame)
-            for clip in clips
-            for frame in (clip.labelled if every_label else clip.keyframes).tolist()
-        ]
+        lengths_s = np.concatenate([np.diff(clip.crops.times_s[clip.segments]) for clip in clips])
+        self._bounds = np.cumsum(lengths_s.clip(*_WEIGHED_S))
+        self._labelled = [(clip, frame) for clip in clips for frame in clip.labelled.tolist()]
         self._neutrals: defaultdict[str, list[ClipFrame]] = defaultdict(list)
         for clip in clips:
             self._neutrals[clip.subject] += [(clip, frame) for frame in clip.neutrals.tolist()]
 
-    def frames(self, count: int, random: np.random.Generator) -> list[ClipFrame]:
-        return [self._labelled[i] for i in random.integers(len(self._labelled), size=count)]
+    def labelled_frame(self, random: np.random.Generator) -> ClipFrame:
+        return self._labelled[random.integers(len(self._labelled))]
 
-    def tuple(self, random: np.random.Generator) -> FrameTuple:
-        """Each segment is as likely as any other, or long neutral stretches would take over."""
-        clip, first, last = self._segments[random.integers(len(self._segments))]
+    def keyframe(self, random: np.random.Generator) -> ClipFrame:
+        """Each as often as it is a tuple's S or E."""
+        clip, first, last = self._segment(random)
+        return clip, first if random.random() < 0.5 else last
+
+    def _segment(self, random: np.random.Generator) -> tuple[LabelledClip, int, int]:
+        return self._segments[np.searchsorted(self._bounds, random.random() * self._bounds[-1])]
+
+    def frame_tuple(self, random: np.random.Generator) -> FrameTuple:
+        clip, first, last = self._segment(random)
         inner = _inner_pair(clip, first, last, random)
         neutrals = self._neutrals[clip.subject]
         neutral = neutrals[random.integers(len(neutrals))] if neutrals else None
