@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ..facs import VERSION, FacslineError, LabelError
+from .clean import clean
 from .demo import demo
 from .evaluate import evaluate
 from .live import live
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, process, live, train, evaluate):
+for command in (demo, process, live, train, evaluate, clean):
     app.command()(command)
 
 

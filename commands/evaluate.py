@@ -9,9 +9,9 @@ import typer
 from ..facs import InputError
 from ..train.kbss.settings import Method
 from .options import Batch, Cache, Data, OwnModels, Seed, Steps, TrainingMethod, au_names
-from .startup import load_analyzer
+from .startup import load_analyzer, require_extra
 from .terminal import say
-from .training import require_train_extra, settings_for
+from .training import settings_for
 
 if TYPE_CHECKING:
     from ..engines import Engine, EngineSet
@@ -61,7 +61,7 @@ def evaluate(
     from .scores import report
 
     if protocol and data:
-        require_train_extra()
+        require_extra("train")
         from .protocol import run_protocol
 
         (shipped,) = engines.parts

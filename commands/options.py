@@ -24,8 +24,8 @@ OwnModels = Annotated[
     typer.Option(help="A folder that train wrote to. Its models replace or add their AUs."),
 ]
 Data = Annotated[
-    Path | None,
-    typer.Option(help="A folder of labelled video, or its table. By default, a rendered sample."),
+    list[Path] | None,
+    typer.Option(help="Labelled video or photos: a folder or a table. Repeat it for several."),
 ]
 Cache = Annotated[
     Path | None,

@@ -23,7 +23,7 @@ from .training import train_on_screen
 
 def run_protocol(
     name: str,
-    data: Path,
+    data: list[Path],
     aus: list[str] | None,
     shipped: Model,
     settings: Settings,
@@ -45,7 +45,7 @@ def run_protocol(
             if not all(
                 any(len(c.segments) for c in side) for side in (fold.training, fold.held_out)
             ):
-                raise InputError(f"{data} has too few subjects for {au}. Give the whole data set.")
+                raise InputError(f"There are too few subjects for {au}. Give the whole data set.")
             # The test subjects must not pick the checkpoint, so the last one is kept.
             path = model_path(out / f"fold-{number}", [au])
             run = Run(shipped, replace(fold, held_out=[]), settings)

@@ -1,14 +1,30 @@
 """Loads the pipeline, with the settings that suit a process which does nothing else."""
 
 import gc
+import importlib.util
 import os
 import sys
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..facs import FacslineError
+
 if TYPE_CHECKING:
     from ..realtime import Analyzer
+
+
+_EXTRAS = {
+    "train": ("torch", "onnx", "onnxscript", "optuna"),
+    "clean": ("faiss", "jinja2", "onnx", "scipy", "sklearn"),
+}
+
+
+def require_extra(name: str) -> None:
+    if not all(map(importlib.util.find_spec, _EXTRAS[name])):
+        raise FacslineError(
+            f"This needs more packages. In facsline's folder, run: pip install -e '.[{name}]'"
+        )
 
 
 def load_analyzer(smooth: bool, model: Path | None = None) -> "Analyzer":

@@ -12,9 +12,9 @@ import typer
 
 from ..train.kbss.settings import Knowledge, Method
 from .options import Batch, Cache, Data, Seed, Steps, TrainingMethod, au_names
-from .startup import load_analyzer
+from .startup import load_analyzer, require_extra
 from .terminal import say
-from .training import in_words, require_train_extra, settings_for, train_on_screen
+from .training import in_words, settings_for, train_on_screen
 
 if TYPE_CHECKING:
     from ..engines import Model
@@ -59,7 +59,7 @@ def train(
         raise typer.BadParameter(
             "it needs held-out subjects, and a method with knowledge.", param_hint="--search"
         )
-    require_train_extra()
+    require_extra("train")
     (shipped,) = load_analyzer(smooth=False).engines.parts
     from ..train.data import read_labels
     from ..train.split import hold_out
@@ -84,7 +84,7 @@ def train(
     make_folder(folder)
     for run in runs:
         _report(run, train_on_screen(run, model_path(folder, run.aus)))
-    if data is None:
+    if not data:
         say("It learned from the sample alone. For your own faces, give --data.")
     program = ["python", sys.argv[0]] if sys.argv[0].endswith(".py") else ["facsline"]
     command = [*program, "process", "VIDEO", "--out", "curves.csv", "--model", str(folder)]
@@ -102,4 +102,4 @@ def _report(run: "Run", model: "Model") -> None:
     if run.split.held_out:
         compare_with_shipped(model, run.shipped, run.split.held_out)
     else:
-        say("No subject was held out, so nothing shows how it reads other people.")
+        say("No named subject was held out, so nothing shows how it reads other people.")

@@ -1,12 +1,10 @@
 """Runs a training with its progress on screen, for `train` and for `evaluate`'s protocols."""
 
-import importlib.util
 import math
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..facs import TrainingError
 from ..train.kbss.settings import FROM_SCRATCH, FROM_SHIPPED, Knowledge, Method, Settings
 from .progress import progress_bar
 from .terminal import say
@@ -15,13 +13,6 @@ if TYPE_CHECKING:
     from ..engines import Model
     from ..train.kbss.trainer import Progress
     from ..train.run import Run
-
-
-def require_train_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("torch", "onnx", "onnxscript", "optuna"))):
-        raise TrainingError(
-            "Training needs more packages. In facsline's folder, run: pip install '.[train]'"
-        )
 
 
 def settings_for(

@@ -8,6 +8,19 @@ from ..facs import ModelError
 from .model_file import Model
 
 
+def open_session(network: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # The pipeline's stages fill the cores already; a pool here would spin against them.
+    options.intra_op_num_threads = 1
+    # Batch sizes vary, and a memory plan would be kept for each.
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(
+        network, options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
 class CpuEngine:
     backend = "cpu"
     max_batch = 8
@@ -15,18 +28,9 @@ class CpuEngine:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        options = onnxruntime.SessionOptions()
-        # The pipeline's stages fill the cores already; a pool here would spin against them.
-        options.intra_op_num_threads = 1
-        # Batch sizes vary, and a memory plan would be kept for each.
-        options.enable_mem_pattern = False
-        options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
         size = model.crop.size_px
         try:
-            self._session = onnxruntime.InferenceSession(
-                model.network, options, providers=["CPUExecutionProvider"], enable_fallback=False
-            )
+            self._session = open_session(model.network)
             trial = self.infer(np.zeros((1, size, size), np.uint8))
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise ModelError("The model's network cannot be run. Make the model again.") from error

@@ -11,7 +11,7 @@ _FACE_COLUMNS = (
     *("box_x", "box_y", "box_w", "box_h"),
     *("yaw_deg", "pitch_deg", "roll_deg"),
 )
-_FORMULA_STARTS = tuple("=+-@\t\r")
+FORMULA_STARTS = tuple("=+-@\t\r")
 
 
 class Table:
@@ -21,15 +21,15 @@ class Table:
 
     def header(self) -> bytes:
         extra = ("source", "unix_time_s") if self._live else ()
-        return _as_csv([("frame", "time_s", *_FACE_COLUMNS, *self._aus, *extra)])
+        return as_csv([("frame", "time_s", *_FACE_COLUMNS, *self._aus, *extra)])
 
     def rows(self, result: FrameResult) -> bytes:
         """One row for each face, or one that says there is none."""
         start = (str(result.frame), f"{result.time_s:.6f}")
-        extra = (_as_text(result.source), f"{result.unix_time_s:.6f}") if self._live else ()
+        extra = (path_as_text(result.source), f"{result.unix_time_s:.6f}") if self._live else ()
         cells = [self._cells(face) for face in result.faces] or [["", Status.NO_FACE]]
         width = len(_FACE_COLUMNS) + len(self._aus)
-        return _as_csv((*start, *row, *[""] * (width - len(row)), *extra) for row in cells)
+        return as_csv((*start, *row, *[""] * (width - len(row)), *extra) for row in cells)
 
     def _cells(self, face: Face) -> list[str]:
         box = face.box
@@ -41,12 +41,12 @@ class Table:
         return cells
 
 
-def _as_text(name: str) -> str:
+def path_as_text(name: str) -> str:
     """The same path, in a form that a spreadsheet does not take for a formula."""
-    return f"./{name}" if name.startswith(_FORMULA_STARTS) else name
+    return f"./{name}" if name.startswith(FORMULA_STARTS) else name
 
 
-def _as_csv(rows: Iterable[Sequence[str]]) -> bytes:
+def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue().encode(errors="backslashreplace")

@@ -29,7 +29,12 @@ def labelled(keyframes, subject="A", fps=25, lost=()):
     frames, count = np.array(list(keyframes)), max(keyframes) + 1
     levels = np.full(count, NAN, np.float32)
     levels[frames] = list(keyframes.values())
-    crops = ClipCrops(Path(), 80, np.arange(count) / fps, ~np.isin(np.arange(count), lost))
+    crops = ClipCrops(
+        Path(),
+        80,
+        np.arange(count) / fps,
+        np.where(np.isin(np.arange(count), lost), b"no_face", b"ok"),
+    )
     segments = find_segments(frames, levels[frames], dense=False)
     return LabelledClip("AU12", subject, subject, crops, levels, segments, 0, "")
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..engines import Engine
-from ..facs import MAX_INTENSITY
 from .data import LabelledClip
 from .metrics import Agreement, Floats, agreement, rounded
 
@@ -36,9 +35,10 @@ def read_labelled(engine: Engine, clips: Iterable[LabelledClip]) -> dict[str, Re
     for crops, group in by_video.items():
         read = np.full((len(crops.usable), len(engine.model.aus)), np.nan)
         for frames in crops.in_batches(np.unique(np.concatenate([c.labelled for c in group]))):
-            read[frames] = engine.infer(crops.read_as_served(frames)).clip(0, MAX_INTENSITY)
+            read[frames] = engine.infer(crops.read_as_served(frames))
         for clip in group:
-            pairs = np.c_[clip.levels, read[:, engine.model.aus.index(clip.au)]][clip.labelled]
+            own = read[:, engine.model.aus.index(clip.au)].clip(0, clip.top)
+            pairs = np.c_[clip.levels, own][clip.labelled]
             if len(pairs):
                 subjects = results[clip.au].by_subject
                 subjects[clip.subject] = np.r_[subjects.get(clip.subject, pairs[:0]), pairs]

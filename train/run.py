@@ -9,7 +9,7 @@ import torch
 
 from ..engines import Model, save_model
 from ..engines.network import AuNetwork, PaperNet, export_onnx, with_outputs
-from ..facs import VERSION, OutputError
+from ..facs import MAX_INTENSITY, VERSION, OutputError, TrainingError
 from .data.dataset import subjects_of
 from .kbss.search import search
 from .kbss.settings import Knowledge, Settings
@@ -27,6 +27,17 @@ class Run:
     """Of the search for weights and margins."""
     scratch_network: Callable[[int], AuNetwork] = PaperNet
 
+    def __post_init__(self) -> None:
+        graded = {clip.au for clip in self.split.training if clip.top == MAX_INTENSITY}
+        scaled = graded.union(() if self.settings.from_scratch else self.shipped.aus)
+        if unscaled := [au for au in self.aus if au not in scaled]:
+            raise TrainingError(
+                f"{unscaled[0]} has only yes/no labels, and no shipped AU to start from, so "
+                "nothing gives it a scale. Add labels from 0 to 5."
+            )
+        if self.trials and not self.split.held_out:
+            raise TrainingError("A search needs held-out subjects. Add a subject column.")
+
     @property
     def aus(self) -> tuple[str, ...]:
         return tuple(sorted({clip.au for clip in self.split.training}))
@@ -38,7 +49,9 @@ class Run:
             repr((VERSION, self.shipped.sha256, self.settings, self.trials)).encode()
         )
         for side in (self.split.training, self.split.held_out):
-            digest.update(repr([(c.au, c.subject, c.crops.file.name) for c in side]).encode())
+            digest.update(
+                repr([(c.au, c.subject, c.top, c.crops.file.name) for c in side]).encode()
+            )
             for clip in side:
                 digest.update(clip.levels.tobytes() + clip.segments.tobytes())
         return digest.hexdigest()[:16]

@@ -27,14 +27,17 @@ class Split:
 
 
 def hold_out(clips: Sequence[LabelledClip], share: float, seed: int) -> Split:
-    """Hold out about `share` of the subjects, such that each AU moves on both sides."""
+    """Hold out about `share` of the subjects, such that each AU moves on both sides.
+
+    Photos of nobody in particular always train: any of them might show someone held out.
+    """
     aus, subjects = {clip.au for clip in clips}, subjects_of(clips)
     if still := aus - _moving(clips):
         raise TrainingError(
             f"Every label of {min(still)} on a face that can be seen is the same. "
             "Label both peaks and valleys."
         )
-    if not share:
+    if not (share and subjects):
         return Split.of(clips, ())
     count = max(min(round(share * len(subjects)), len(subjects) - 1), 1)
     random = np.random.default_rng(seed)

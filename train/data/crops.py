@@ -1,11 +1,12 @@
-"""Cuts the subject's face from every frame with the pipeline's aligner, and keeps it on disk."""
+"""Keeps the crops of labelled video and photos on disk."""
 
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +16,15 @@ from platformdirs import user_cache_path
 from ...engines import CropSpec
 from ...facs import VERSION, InputError, OutputError
 from ...facs.files import replacing
-from ...realtime.faces import FaceNetworks, Tracker
-from ...realtime.measure import measure
-from ...realtime.sources import Frame, as_source
-from .labels import Clip
-from .subject_face import SubjectFace
+from ...realtime import Status
+from .cutting import Cutter
+from .labels import NO_SUBJECT, Clip
 
 MARGIN_PX = 8
 """Kept on each side of a crop, for training to shrink and turn it."""
 
-_VERSION = 1
+_VERSION = 2
 """Raise it when a change to tracking or alignment moves the crops."""
-_INDEX = np.dtype([("time_s", np.float64), ("usable", bool)])
 _MAX_THREADS = 4
 _BATCH = 32
 
@@ -39,8 +37,12 @@ class ClipCrops:
     side_px: int
     """With the margins."""
     times_s: NDArray[np.float64]
-    usable: NDArray[np.bool_]
-    """Whether the pipeline would read the subject's AUs in each frame."""
+    statuses: NDArray[np.bytes_]
+    """Of each frame: "ok" where the pipeline would read the subject's AUs, or why not."""
+
+    @cached_property
+    def usable(self) -> NDArray[np.bool_]:
+        return np.asarray(self.statuses == Status.OK.encode())
 
     def read(self, frames: Sequence[int] | NDArray[np.intp]) -> NDArray[np.uint8]:
         crops = np.empty((len(frames), self.side_px, self.side_px), np.uint8)
@@ -68,7 +70,7 @@ class CropCache:
         )
 
     def load(
-        self, clips: Iterable[Clip], advance: Callable[[float], None] = lambda clips: None
+        self, clips: Iterable[Clip], show: Callable[[float], None] = lambda share: None
     ) -> dict[Clip, ClipCrops | InputError]:
         """Each clip's crops, cut now if they are not on disk, or why it cannot be read."""
         stop = threading.Event()
@@ -79,12 +81,22 @@ class CropCache:
             except InputError as error:
                 return error
 
-        clips = list(dict.fromkeys(clips))
+        # Several subjects may share an album.
+        sources = {clip: replace(clip, subject=NO_SUBJECT) for clip in clips}
+        distinct = list(dict.fromkeys(sources.values()))
+        done = 0.0
+
+        def advance(clips: float) -> None:
+            nonlocal done
+            done += clips
+            show(done / len(distinct))
+
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
         try:
             # The crops show people's faces.
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
-            return dict(zip(clips, pool.map(one, clips), strict=True))
+            loaded = dict(zip(distinct, pool.map(one, distinct), strict=True))
+            return {clip: loaded[source] for clip, source in sources.items()}
         except OSError as error:
             raise OutputError(
                 f"Cannot keep crops in {self.folder}: {error.strerror}. "
@@ -108,13 +120,14 @@ class CropCache:
             advance(1)
         else:
             with replacing(index_file) as new_index, replacing(file) as new_crops:
-                index = self._cut(_frames(clip, stop, advance), new_crops)
+                with new_crops.open("wb") as opened:
+                    index = Cutter(self._spec, opened, stop, advance).cut(clip)
                 with new_index.open("wb") as opened:
                     np.save(opened, index)
-        return ClipCrops(file, self._spec.size_px, index["time_s"], index["usable"])
+        return ClipCrops(file, self._spec.size_px, index["time_s"], index["status"])
 
     def _key(self, clip: Clip) -> str:
-        digest = hashlib.sha256(repr((VERSION, _VERSION, self._spec)).encode())
+        digest = hashlib.sha256(repr((VERSION, _VERSION, self._spec, clip.fps)).encode())
         for path in clip.pictures.values() or [clip.path]:
             try:
                 status = path.stat()
@@ -122,44 +135,3 @@ class CropCache:
                 raise InputError(f"Cannot read {path}: {error.strerror}. Check it.") from error
             digest.update(repr((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
         return digest.hexdigest()[:32]
-
-    def _cut(self, frames: Iterable[Frame], path: Path) -> NDArray[np.void]:
-        spec, subject = self._spec, SubjectFace()
-        times_s, written = {}, set()
-        with path.open("wb") as file:
-            for frame, tracked in Tracker(FaceNetworks()).track(frames):
-                times_s[frame.index] = frame.time_s
-                found = [
-                    measure(key, fit, frame.picture, [spec], ()) for key, fit in tracked.items()
-                ]
-                chosen = subject.choose(frame.index, [face for face, _ in found])
-                for face, crops in found:
-                    if face is chosen and crops:
-                        file.seek(frame.index * crops[spec].size)
-                        file.write(crops[spec].data)
-                        written.add(frame.index)
-            index = np.zeros(max(times_s) + 1, _INDEX)
-            file.truncate(len(index) * spec.size_px**2)
-        index["time_s"] = np.interp(range(len(index)), list(times_s), list(times_s.values()))
-        index["usable"][sorted(written.intersection(subject.confirmed()))] = True
-        return index
-
-
-def _frames(
-    clip: Clip, stop: threading.Event, advance: Callable[[float], None]
-) -> Generator[Frame]:
-    source = as_source(clip.path)
-    pictures = (
-        replace(frame, index=number, time_s=number / clip.fps)
-        for number, path in clip.pictures.items()
-        for frame in as_source(path).frames(stop)
-    )
-    left = 1.0
-    for frame in pictures if clip.pictures else source.frames(stop):
-        if stop.is_set():
-            raise InterruptedError
-        yield frame
-        share = min(1 / (len(clip.pictures) or source.frames_from_header or np.inf), left)
-        advance(share)
-        left -= share
-    advance(left)

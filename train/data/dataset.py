@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...facs import InputError, LabelError
+from ...facs import MAX_INTENSITY, InputError, LabelError
 from .crops import ClipCrops
 from .keyframes import find_segments, is_dense
-from .labels import Clip, Coding, Unit
+from .labels import NO_SUBJECT, Clip, Coding, Unit
 
 _PUBLISHED_OVERRUN = 2
 """A published set's labels may outlast its video by this many frames."""
@@ -33,6 +33,10 @@ class LabelledClip:
     place: str
     """The file and row of its first label."""
     published: bool = False
+    is_album: bool = False
+    """Whether its frames are unrelated photos. Each is then a segment of its own."""
+    top: float = MAX_INTENSITY
+    """The highest label, which also stands for any intensity above it: 1 for yes/no labels."""
 
     @property
     def labelled(self) -> NDArray[np.intp]:
@@ -48,7 +52,7 @@ class LabelledClip:
 
 
 def subjects_of(clips: Iterable[LabelledClip]) -> list[str]:
-    return sorted({clip.subject for clip in clips})
+    return sorted({clip.subject for clip in clips} - {NO_SUBJECT})
 
 
 def place_labels(
@@ -85,14 +89,15 @@ def place_labels(
 
 def without_neutral(clips: Sequence[LabelledClip]) -> list[LabelledClip]:
     """The first clip of each subject and AU that has no neutral keyframe in any."""
-    neutral = {(clip.subject, clip.au) for clip in clips if len(clip.neutrals)}
-    firsts = {(clip.subject, clip.au): clip for clip in reversed(clips)}
+    neutral = {
+        (clip.subject, clip.au) for clip in clips if len(clip.neutrals) and not clip.is_album
+    }
+    firsts = {(clip.subject, clip.au): clip for clip in reversed(clips) if not clip.is_album}
     return [clip for key, clip in sorted(firsts.items()) if key not in neutral]
 
 
 def _place(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> LabelledClip:
     first, count = codings[0], len(crops.usable)
-    name = first.clip.path.name
     levels = np.full(count, np.nan, np.float32)
     givers: dict[int, tuple[float, Coding, int]] = {}
     for coding in codings:
@@ -103,7 +108,8 @@ def _place(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> Labe
                     np.isnan(level) or (coding.published and frame < count + _PUBLISHED_OVERRUN)
                 ):
                     problems.append(
-                        f"{coding.place(index)}: it is past the end of {name}, whose {count} "
+                        f"{coding.place(index)}: it is past the end of {first.clip.path.name}, "
+                        f"whose {count} "
                         "frames "
                         f"count from 0 and end at {crops.times_s[-1]:.2f} s. "
                         "Correct it, or check the video."
@@ -113,21 +119,25 @@ def _place(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> Labe
             levels[frame] = level
             if earlier != level and _in_words(earlier) != _in_words(level):
                 problems.append(
-                    f"{coding.place(index)}: {coding.au} in frame {frame} of {name} is "
+                    f"{coding.place(index)}: {coding.au} in {_frame_name(first.clip, frame)} is "
                     f"{_in_words(level)} "
                     f"here, and {_in_words(earlier)} in {giver.place(at)}. Keep one of them."
                 )
     coded = ~np.isnan(levels)
     unread = int((coded & ~crops.usable).sum())
-    if 2 * unread > coded.sum() and not first.published:
+    if 2 * unread > coded.sum() and not (first.published or first.clip.is_album):
         problems.append(
-            f"{first.place(0)}: in most labelled frames of {name}, the face is missing, too small, "
+            f"{first.place(0)}: in most labelled frames of {first.clip.path.name}, the face is "
+            "missing, too small, "
             "turned away, or beside another of like size. "
             "Crop the video to the subject, or leave it out."
         )
     levels[~crops.usable] = np.nan
     marked = np.array(sorted(givers), np.intp)
-    segments = find_segments(marked, levels[marked], first.published or is_dense(marked))
+    if first.clip.is_album:
+        segments = np.flatnonzero(~np.isnan(levels)).repeat(2).reshape(-1, 2)
+    else:
+        segments = find_segments(marked, levels[marked], first.published or is_dense(marked))
     return LabelledClip(
         first.au,
         first.clip.subject,
@@ -138,7 +148,13 @@ def _place(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> Labe
         unread,
         first.place(0),
         first.published,
+        first.clip.is_album,
+        1 if first.yes_no else MAX_INTENSITY,
     )
+
+
+def _frame_name(clip: Clip, frame: int) -> str:
+    return clip.pictures[frame].name if clip.is_album else f"frame {frame} of {clip.path.name}"
 
 
 def _in_words(level: float) -> str:

@@ -1,101 +1,124 @@
-"""Finds the labels in a folder, whichever formats they are in."""
+"""Finds the labels in folders and files, whichever formats they are in."""
 
-import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...facs import InputError, LabelError
+from ...realtime.sources import STILL_SUFFIXES, VIDEO_SUFFIXES
+from .columns import kind_of
 from .elan import read_elan
-from .labels import Coding
+from .finder import Finder, files_under
+from .labels import Clip, Coding
+from .photos import PhotoTable, photos_folder, read_photo_table, read_photos
 from .published import LAYOUTS, Layout, read_published
 from .sheet import TABLE_SUFFIXES, Sheet, read_sheets
-from .table import is_header, read_table
+from .table import read_table
 from .videos import Videos
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 
-_MAX_FILES = 2_000_000
-
 
 def read_labels(
-    data: Path, aus: Collection[str] | None = None, layout: Layout | None = None
+    data: Path | Sequence[Path], aus: Collection[str] | None = None, layout: Layout | None = None
 ) -> list[Coding]:
-    """The labels of `aus`, or of every AU, in a folder, a table or an ELAN file.
+    """The labels of `aus`, or of every AU, in folders, tables and ELAN files.
 
     With `layout`, all but that published set is passed over.
 
     Raises:
-        InputError: There are none for some AU.
+        InputError: There are none in some path, or for some AU.
         LabelError: Some cannot be used.
     """
+    paths = [data] if isinstance(data, Path) else data
+    named: dict[Path, tuple[Clip, str]] = {}
+    with _gathering() as problems:
+        found = {path: list(_read(path, aus, layout, named, problems)) for path in paths}
+    codings = [coding for each in found.values() for coding in each]
+    empty = [path for path, each in found.items() if not each]
+    missing = sorted(set(aus or ()) - {coding.au for coding in codings})
+    if not (empty or missing):
+        return codings
+    path = (empty or paths)[0]
+    if aus:
+        present = sorted({coding.au for coding in read_labels(path, None, layout)})
+        raise InputError(
+            f"{path} has no labels for {', '.join(missing or aus)}. "
+            f"Choose from {', '.join(present)}."
+        )
+    if layout:
+        raise InputError(f"{path} holds no {layout.name} labels. Give the data set's top folder.")
+    raise InputError(
+        f"{path} holds no labels. Give videos with a table of video, subject, frame, AU and "
+        f"intensity, as in {SAMPLE}; or ELAN files; or DISFA, DISFA+ or BP4D; or a table of photos."
+    )
+
+
+def read_photo_labels(table: Path, images: Path) -> PhotoTable:
+    """A table of the photos in the folder `images`, with all its cells. Raises as `read_labels`."""
+    with _gathering() as problems:
+        sheets = [s for s in read_sheets(table, kind_of) if kind_of(s.header[1]) == "photos"]
+        if len(sheets) != 1:
+            raise InputError(
+                f"{table} holds {len(sheets) or 'no'} tables of photos. "
+                "Give one, with an image column and AU columns such as AU12."
+            )
+        photos, _ = read_photo_table(sheets[0], images, _photos_in(images), problems)
+    return photos
+
+
+@contextmanager
+def _gathering() -> Iterator[list[str]]:
+    """Raises the problems together, so that a user can put them all right at once."""
     problems: list[str] = []
     try:
-        data.stat()
-        codings = list(_read(data, aus, layout, problems))
+        yield problems
     except OSError as error:
         raise InputError(
             f"Cannot read {error.filename}: {error.strerror}. Check the path."
         ) from error
     if problems:
         raise LabelError(list(dict.fromkeys(problems)))
-    missing = sorted(set(aus or ()) - {coding.au for coding in codings})
-    if codings and not missing:
-        return codings
-    if aus and (present := sorted({coding.au for coding in read_labels(data, None, layout)})):
-        raise InputError(
-            f"{data} has no labels for {', '.join(missing)}. Choose from {', '.join(present)}."
-        )
-    if layout:
-        raise InputError(f"{data} holds no {layout.name} labels. Give the data set's top folder.")
-    raise InputError(
-        f"{data} holds no labels. Give videos with a table of video, subject, frame, AU and "
-        f"intensity, as in {SAMPLE}; or ELAN files; or DISFA, DISFA+ or BP4D."
-    )
+
+
+def _photos_in(folder: Path) -> Finder:
+    return Finder(folder, files_under(folder), STILL_SUFFIXES)
 
 
 def _read(
-    data: Path, aus: Collection[str] | None, layout: Layout | None, problems: list[str]
+    data: Path,
+    aus: Collection[str] | None,
+    layout: Layout | None,
+    named: dict[Path, tuple[Clip, str]],
+    problems: list[str],
 ) -> Iterator[Coding]:
+    data.stat()
     folder = data if data.is_dir() else data.parent
-    files = _files_under(folder)
-    named = files if data.is_dir() else [data]
+    files = files_under(folder)
+    given = files if data.is_dir() else [data]
     for each in [layout] if layout else LAYOUTS:
-        yield from read_published(each, named, aus, problems)
+        yield from read_published(each, given, aus, problems)
     if layout:
         return
-    videos = Videos(folder, files)
-    for path in named:
+    videos = Videos(Finder(folder, files, VIDEO_SUFFIXES), named)
+    for path in given:
         if path.suffix.lower() == ".eaf":
             yield from read_elan(path, videos, aus, problems)
-    for sheet in _table([path for path in named if path.parent == folder], data):
-        yield from read_table(sheet, folder, videos, aus, problems)
+    for path, sheet in _table([path for path in given if path.parent == folder], data):
+        if kind_of(sheet.header[1]) == "videos":
+            yield from read_table(sheet, folder, videos, aus, problems)
+        else:
+            images = photos_folder(path) or folder
+            yield from read_photos(sheet, images, _photos_in(images), aus, problems)
 
 
-def _table(paths: list[Path], data: Path) -> list[Sheet]:
-    paths = [
-        path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.stat().st_size
-    ]
+def _table(paths: list[Path], data: Path) -> list[tuple[Path, Sheet]]:
+    """The sheets of the one label table among `paths`."""
+    paths = [p for p in paths if p.suffix.lower() in TABLE_SUFFIXES and p.stat().st_size]
     preferred = [path for path in paths if path.stem.lower() == "labels"]
-    tables = {
-        path: sheets for path in preferred or paths if (sheets := read_sheets(path, is_header))
-    }
-    if len(tables) > 1:
-        names = " and ".join(path.name for path in tables)
-        raise InputError(f"{data} holds several label tables: {names}. Give --data one of them.")
-    return next(iter(tables.values()), [])
-
-
-def _files_under(folder: Path) -> list[Path]:
-    """Without hidden files, and the lock files that an open spreadsheet leaves."""
-    files: list[Path] = []
-    seen = set()
-    for root, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(root)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        files += [Path(root, name) for name in sorted(names) if not name.startswith((".", "~$"))]
-        if len(files) > _MAX_FILES:
-            raise InputError(f"{folder} holds over 2 million files. Give the data's own folder.")
-    return files
+    sheets = [(path, sheet) for path in preferred or paths for sheet in read_sheets(path, kind_of)]
+    if len(names := dict.fromkeys(path.name for path, _ in sheets)) > 1:
+        raise InputError(
+            f"{data} holds several label tables: {' and '.join(names)}. Give --data one of them."
+        )
+    return sheets

@@ -10,6 +10,8 @@ from pathlib import Path
 from ...facs import MAX_INTENSITY
 
 NOT_CODED = math.nan
+NO_SUBJECT = ""
+"""Of a photo whose table does not say whom it shows."""
 _NOT_CODED_NUMBERS = (9, 999)
 _LETTERS = {letter: float(level) for level, letter in enumerate("abcde", 1)}
 
@@ -21,12 +23,17 @@ class Problem(ValueError):
 @dataclass(frozen=True)
 class Clip:
     path: Path
-    """A video, or a folder of pictures."""
+    """A video, a folder of pictures, or the first photo of an album."""
     subject: str
     pictures: dict[int, Path] = field(default_factory=dict, compare=False)
-    """A folder's pictures by frame."""
+    """By frame."""
     fps: float = 0.0
-    """Of the pictures."""
+    """Of pictures that make a sequence."""
+
+    @property
+    def is_album(self) -> bool:
+        """Whether its pictures have nothing to do with each other."""
+        return bool(self.pictures) and not self.fps
 
 
 class Unit(Enum):
@@ -50,6 +57,8 @@ class Coding:
     """The file and row of a label, by its index."""
     published: bool = False
     """From a data set that codes every frame, and whose files its users do not edit."""
+    yes_no: bool = False
+    """Whether 1 means present, at any intensity."""
 
 
 def intensity(value: float | str) -> float:

@@ -62,7 +62,7 @@ class Sheet:
         return int(value) if value is not None and value.is_integer() else None
 
 
-def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
+def read_sheets(path: Path, is_header: Callable[[list[str]], object]) -> list[Sheet]:
     """The tables in a file that have such a header: one at most, except in a workbook."""
     check_readable(path)
     if path.stat().st_size > _MAX_BYTES:

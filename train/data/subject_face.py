@@ -9,6 +9,13 @@ _RIVAL = 0.6
 """Beside a face at least this share of its width, the largest is not clearly the subject."""
 
 
+def clearly_largest(faces: Sequence[Face]) -> Face | None:
+    by_size = sorted(faces, key=lambda face: -face.box.w)
+    if not faces or (len(faces) > 1 and by_size[1].box.w >= _RIVAL * by_size[0].box.w):
+        return None
+    return by_size[0]
+
+
 class SubjectFace:
     """The subject is the clearly largest face, unless someone seen beside it is that more often.
 
@@ -23,11 +30,9 @@ class SubjectFace:
         """The face that may be the subject. Only `confirmed` can tell."""
         for face in faces:
             self._seen_with[face.face_id].update(other.face_id for other in faces)
-        by_size = sorted(faces, key=lambda face: -face.box.w)
-        if not faces or (len(faces) > 1 and by_size[1].box.w >= _RIVAL * by_size[0].box.w):
-            return None
-        self._chosen[frame] = by_size[0].face_id
-        return by_size[0]
+        if chosen := clearly_largest(faces):
+            self._chosen[frame] = chosen.face_id
+        return chosen
 
     def confirmed(self) -> list[int]:
         """The frames in which the chosen face was the subject."""

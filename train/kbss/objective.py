@@ -7,15 +7,18 @@ import torch
 from torch import Tensor
 
 from ...engines.network import AuNetwork
+from ...facs import MAX_INTENSITY
 from ..augment import reframe, vary_frame, vary_light, vary_scale
 from ..data import LabelledClip
 from ..data.crops import MARGIN_PX
 from .losses import tuple_loss
 from .settings import Method, Settings
-from .tuples import ClipFrame, Sampler
+from .tuples import ClipFrame, FrameTuple, Sampler
 
 FRAMES_A_TUPLE = 7
 """S, A, B, E, N, and A and B mirrored."""
+_PHOTOS_BESIDE = 2
+"""For each tuple, where an AU has both: as many as the tuple has labels."""
 
 
 def best_device() -> torch.device:
@@ -49,35 +52,64 @@ class Objective:
         settings = self._settings
         random = np.random.default_rng([settings.seed, step])
         outputs = (step * settings.batch + np.arange(settings.batch)) % len(self._samplers)
-        if settings.method.terms == ("label",):
-            return self._of_frames(outputs.tolist(), random)
-        return self._of_tuples(outputs.tolist(), random)
-
-    def _of_frames(self, outputs: list[int], random: np.random.Generator) -> Tensor:
-        draw = Sampler.labelled_frame if self._settings.method is Method.CNN_F else Sampler.keyframe
-        outputs = outputs * FRAMES_A_TUPLE
-        frames = [draw(self._samplers[output], random) for output in outputs]
-        _, read = self._run(self._crops(frames, random), outputs)
-        # Twice, as a tuple has two labels.
-        return 2 * (read - self._labels(frames)).square().mean()
-
-    def _of_tuples(self, outputs: list[int], random: np.random.Generator) -> Tensor:
-        method, count = self._settings.method, len(outputs)
-        tuples = [self._samplers[output].frame_tuple(random) for output in outputs]
-        roles = ["A", "B", "S", "E", *(["N"] if "con" in method.terms else [])]
-        crops = self._crops([each.frame(role) for role in roles for each in tuples], random)
-        if "sym" in method.terms:
-            roles += ["A'", "B'"]
-            crops = torch.cat([crops, crops[: 2 * count].flip(-1)])
-        features, read = (
-            dict(zip(roles, values.split(count), strict=True))
-            for values in self._run(crops, outputs * len(roles))
+        tuples, tuple_outputs, frames, frame_outputs = [], [], [], []
+        for output in outputs.tolist():
+            sampler = self._samplers[output]
+            if sampler.has_video and settings.method.terms != ("label",):
+                tuples.append(sampler.frame_tuple(random))
+                tuple_outputs.append(output)
+            drawn = self._single_frames(sampler, random)
+            frames += drawn
+            frame_outputs += [output] * len(drawn)
+        roles = ["A", "B", "S", "E", *(["N"] if "con" in settings.method.terms else [])]
+        crops = self._crops(
+            [each.frame(role) for role in roles for each in tuples] + frames, random
         )
+        inner, rest = crops.tensor_split([2 * len(tuples)])
+        if "sym" in settings.method.terms:
+            roles, crops = ["A'", "B'", *roles], torch.cat([inner.flip(-1), inner, rest])
+        # One pass, so that batch statistics are those of video and photos together.
+        features, read = self._run(crops, tuple_outputs * len(roles) + frame_outputs)
+        split = len(roles) * len(tuples)
+        loss = self._of_frames(frames, read[split:]) if frames else read.new_zeros(())
+        if tuples:
+            loss = loss + self._of_tuples(tuples, roles, features[:split], read[:split])
+        return loss
+
+    def _single_frames(self, sampler: Sampler, random: np.random.Generator) -> list[ClipFrame]:
+        """Those that stand in for one tuple, or go beside it."""
+        method, draws = self._settings.method, []
+        if sampler.has_video and method.terms == ("label",):
+            draws += [
+                sampler.labelled_frame if method is Method.CNN_F else sampler.keyframe
+            ] * FRAMES_A_TUPLE
+        if sampler.has_photos:
+            draws += [sampler.photo] * (_PHOTOS_BESIDE if sampler.has_video else FRAMES_A_TUPLE)
+        return [draw(random) for draw in draws]
+
+    def _of_frames(self, frames: list[ClipFrame], read: Tensor) -> Tensor:
+        errors = read - self._labels(frames)
+        # "Yes" is right for any intensity of 1 or more.
+        open_ended = [[clip.top < MAX_INTENSITY and bool(clip.levels[at])] for clip, at in frames]
+        errors = torch.where(
+            torch.tensor(open_ended, device=self._device), errors.clamp(max=0), errors
+        )
+        # Twice, as a tuple has two labels.
+        return 2 * errors.square().mean()
+
+    def _of_tuples(
+        self, tuples: list[FrameTuple], roles: list[str], features: Tensor, read: Tensor
+    ) -> Tensor:
+        by_role = [
+            dict(zip(roles, each.split(len(tuples)), strict=True)) for each in (features, read)
+        ]
         labels = {role: self._labels([each.frame(role) for each in tuples]) for role in "SE"}
         present = [(each.inner is not None, each.neutral is not None) for each in tuples]
         has_inner, has_neutral = torch.tensor(present, device=self._device).T
-        knowledge = self._settings.knowledge
-        return tuple_loss(features, read, labels, has_inner, has_neutral, method, knowledge).mean()
+        method, knowledge = self._settings.method, self._settings.knowledge
+        return tuple_loss(
+            by_role[0], by_role[1], labels, has_inner, has_neutral, method, knowledge
+        ).mean()
 
     def _labels(self, frames: list[ClipFrame]) -> Tensor:
         return torch.tensor([[float(clip.levels[at])] for clip, at in frames], device=self._device)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from ...engines.network import AuNetwork
-from ...facs import MAX_INTENSITY, TrainingError
+from ...facs import TrainingError
 from ..checkpoint import Stateful, resume, save
 from ..data import LabelledClip
 from .objective import Objective, best_device
@@ -111,7 +111,7 @@ def _check(
     for clip in held_out:
         for frames in clip.crops.in_batches(clip.keyframes):
             crops = torch.from_numpy(clip.crops.read_as_served(frames)).to(device)
-            read = network(crops[:, None].float())[:, aus.index(clip.au)].clamp(0, MAX_INTENSITY)
+            read = network(crops[:, None].float())[:, aus.index(clip.au)].clamp(0, clip.top)
             errors.append(np.abs(read.cpu().numpy() - clip.levels[frames]))
     mae = float(np.concatenate(errors).mean()) if errors else math.inf
     if mae <= progress.best_mae:

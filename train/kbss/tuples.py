@@ -42,13 +42,19 @@ class FrameTuple:
 
 class Sampler:
     def __init__(self, clips: Sequence[LabelledClip]) -> None:
+        self._photos = [(c, at) for c in clips if c.is_album for at in c.labelled.tolist()]
+        clips = [clip for clip in clips if not clip.is_album]
         self._segments = [(clip, s, e) for clip in clips for s, e in clip.segments.tolist()]
-        lengths_s = np.concatenate([np.diff(clip.crops.times_s[clip.segments]) for clip in clips])
-        self._bounds = np.cumsum(lengths_s.clip(*_WEIGHED_S))
+        lengths_s = [clip.crops.times_s[e] - clip.crops.times_s[s] for clip, s, e in self._segments]
+        self._bounds = np.cumsum(np.clip(lengths_s, *_WEIGHED_S))
+        self.has_photos, self.has_video = bool(self._photos), bool(self._segments)
         self._labelled = [(clip, frame) for clip in clips for frame in clip.labelled.tolist()]
         self._neutrals: defaultdict[str, list[ClipFrame]] = defaultdict(list)
         for clip in clips:
             self._neutrals[clip.subject] += [(clip, frame) for frame in clip.neutrals.tolist()]
+
+    def photo(self, random: np.random.Generator) -> ClipFrame:
+        return self._photos[random.integers(len(self._photos))]
 
     def labelled_frame(self, random: np.random.Generator) -> ClipFrame:
         return self._labelled[random.integers(len(self._labelled))]
@@ -59,7 +65,7 @@ class Sampler:
         return clip, first if random.random() < 0.5 else last
 
     def _segment(self, random: np.random.Generator) -> tuple[LabelledClip, int, int]:
-        return self._segments[np.searchsorted(self._bounds, random.random() * self._bounds[-1])]
+        return self._segments[int(self._bounds.searchsorted(random.random() * self._bounds[-1]))]
 
     def frame_tuple(self, random: np.random.Generator) -> FrameTuple:
         clip, first, last = self._segment(random)

@@ -1,0 +1,118 @@
+"""Cleans one AU's labels, given a feature vector for each face."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..metrics import rounded
+from .clusters import find_clusters
+from .embedding import Embedding, Groups, embed
+from .graph import Graph, Points
+from .noise import Belief, Floats, weigh
+from .scores import scores_for, standardised
+
+MIN_FACES = 30
+TRUSTED_AUS = ("AU12", "AU25")
+"""Those that the shipped model reads well enough to overrule labels that err on one side only."""
+
+_GRAPH_DIMENSIONS = 32
+_DIMENSIONS = 10
+_STRENGTH = 0.15
+"""Near the paper's 1, the embedding sorts faces by their weak labels, and the vote changes none."""
+_STOCHASTIC_FROM = 10_000
+_COLLAPSED = 0.9
+"""The share of the faces in one cluster at which its vote would erase the other labels."""
+_NOISY = 0.9
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """Each step runs when its result is first asked for."""
+
+    features: Points
+    reading: Floats | None
+    """The feature model's own intensity, not clipped, if it has the AU."""
+    weak: Floats
+    """0 and 1, or 0 to 5."""
+    trusted: bool = False
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The whole levels among the weak labels."""
+        return np.unique(rounded(self.weak))
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Half of a distance is in the AU's own reading, or the largest movements would set it."""
+        features = standardised(self.features)
+        axes = np.linalg.eigh(features.T @ features)[1][:, -_GRAPH_DIMENSIONS:]
+        own = [] if self.reading is None else [standardised(self.reading[:, None])]
+        return Graph.of(np.hstack([features @ axes, *own]))
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        size = len(self.weak)
+        groups = Groups(rounded(self.weak), _STRENGTH)
+        return embed(self.graph, groups, min(_DIMENSIONS, size // 10), size >= _STOCHASTIC_FROM)
+
+    @cached_property
+    def clusters(self) -> NDArray[np.int32]:
+        return find_clusters(self.embedding.points, rounded(self.weak))
+
+    @property
+    def collapsed(self) -> bool:
+        return bool(np.bincount(self.clusters).max() >= _COLLAPSED * len(self.weak))
+
+    @property
+    def noisy(self) -> bool:
+        """Whether the faces give clear evidence that some labels are wrong."""
+        return any(belief.noisy > _NOISY for belief in self._beliefs)
+
+    def by_noise_model(self) -> Floats:
+        return self._decide([belief.shows for belief in self._beliefs])
+
+    def by_cluster_vote(self) -> Floats:
+        """WSC's own answer: each cluster's majority, or its median for graded labels."""
+        sizes = np.bincount(self.clusters)
+        shares = [
+            (np.bincount(self.clusters, each) / sizes)[self.clusters] for each in self._questions
+        ]
+        return self.weak if self.collapsed else self._decide(shares)
+
+    def by_guarded_vote(self) -> Floats:
+        """The vote would spoil labels that are right, so it counts only against noisy ones."""
+        return self.by_cluster_vote() if self.noisy else self.weak
+
+    def support(self, labels: Floats) -> Floats:
+        """The share of each face's neighbours, by weight, that have its level among `labels`."""
+        edges, levels = self.graph.weights, rounded(labels)
+        ends, weights = np.r_[edges.row, edges.col], np.tile(edges.data, 2)
+        agree = np.tile(levels[edges.row] == levels[edges.col], 2)
+        total = np.bincount(ends, weights, len(labels))
+        return np.asarray(
+            np.bincount(ends, weights * agree, len(labels)) / np.maximum(total, 1e-12)
+        )
+
+    @cached_property
+    def _questions(self) -> list[NDArray[np.bool_]]:
+        """Graded labels as yes/no ones: whether each reaches each level above the lowest."""
+        return [rounded(self.weak) >= level for level in self.levels[1:]]
+
+    @cached_property
+    def _beliefs(self) -> list[Belief]:
+        scores = scores_for(self.features, self.reading, self.weak)
+        return [weigh(answers, scores, self.trusted) for answers in self._questions]
+
+    def _decide(self, chances: list[Floats]) -> Floats:
+        """Change an answer only if the other is likelier, and would be with classes of one size.
+
+        The second test is what keeps a rare class from being voted away. A tie changes nothing.
+        """
+        reached = np.zeros(len(self.weak), int)
+        for answers, chance in zip(self._questions, chances, strict=True):
+            low, high = sorted([0.5, chance.mean()])
+            reached += np.where(answers, chance >= low, chance > high)
+        levels = self.levels[reached]
+        return np.where(levels == rounded(self.weak), self.weak, levels)
