@@ -52,10 +52,19 @@ def test_an_install_adds_one_name_runs_anywhere_and_stays_off_the_network(
         venv / "bin/python", "-c", "import facsline.facs as f; print(f.__file__)", **options
     )
     assert Path(where.stdout.strip()).is_relative_to(site)
-    for arguments in (["process", clip, "--out", "a.csv"], ["live", "--source", clip], ["demo"]):
+    commands = [["process", clip, "--out", "a.csv"], ["live", "--source", clip], ["demo"]]
+    if origin == "wheel":
+        photos = ["clean", ROOT / "tests" / "data", "--out", "c.csv"]
+        commands += [
+            ["evaluate", "--au", 12],
+            photos,
+            ["train", "--au", 12, "--steps", 2, "--search", 1],
+        ]
+    for arguments in commands:
         trace = ["strace", "-f", "--seccomp-bpf", "-o", "trace", "-e", "trace=%network,openat"]
         run(*trace, venv / "bin/facsline", *arguments, **options)
         calls = (tmp_path / "trace").read_text()
         assert "face_landmark.tflite" in calls
-        assert not [word for word in ("connect(", "sendto(", "AF_INET", "/torch/") if word in calls]
+        assert not [word for word in ("connect(", "sendto(", "AF_INET") if word in calls]
+        assert ("/torch/" in calls) == (arguments[0] == "train")
     assert len(read_rows(tmp_path / "a.csv")) == 30

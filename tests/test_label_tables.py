@@ -43,6 +43,8 @@ SAVED = {
     "seconds": timed("time_s", "{:.2f}".format),
     "decimal commas": timed("Time (s)", lambda s: f"{s:.3f}".replace(".", ","), ";"),
     "decimal commas and tabs": timed("time", lambda s: f"{s:.3f}".replace(".", ","), "\t"),
+    "seconds with their unit": timed("time", "{:.2f} s".format),
+    "thousands of milliseconds": timed("time_ms", lambda s: f"{1000 * s:,.1f}", "\t"),
     "milliseconds": timed("time_ms", lambda s: f"{1000 * s:.0f}"),
     "a clock": timed("time", "00:00:{:06.3f}".format),
     "a column for each AU": ["video,subject,frame,AU04,AU12", "a.mp4,a,9,2,", "a.mp4,a,10,2,NA"]

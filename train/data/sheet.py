@@ -5,6 +5,7 @@ import io
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ _MAX_BYTES = 200 * 10**6
 _ROWS_ABOVE_HEADER = 100
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\u2019\u00a0\u202f])[0-9]{3}(\1[0-9]{3})*")
 """A whole number, if its mark sets off thousands."""
+_GROUPED_DECIMAL = re.compile(rf"{_GROUPED.pattern}(?P<mark>[.,])[0-9]+")
 _DECIMAL_COMMA = re.compile(
     r"(?<![^\t;|\"\n])(0,[0-9]+|[0-9]+,([0-9]{1,2}|[0-9]{4,}))(?![^\t;|\"\r\n])"
 )
@@ -47,8 +49,12 @@ class Sheet:
     def number(self, cell: str) -> float | None:
         if not self.decimal_comma and "," in cell and _GROUPED.fullmatch(cell):
             raise Problem(f'"{cell}" can be read in two ways. Write it without a comma.')
+        if (grouped := _GROUPED_DECIMAL.fullmatch(cell)) and grouped[1] != grouped["mark"]:
+            cell = cell.replace(grouped[1], "")
         try:
-            value = float(cell.replace(",", ".").replace("\u2212", "-"))
+            value = float(
+                unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\u2212", "-")
+            )
         except ValueError:
             return None
         return value if math.isfinite(value) and "_" not in cell else None

@@ -103,10 +103,11 @@ class _Table:
         if clock := _CLOCK.fullmatch(cell):
             hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
             return 3600 * hours + 60 * minutes + seconds
-        time = self._sheet.number(cell)
+        in_ms = self._when == "time_ms"
+        time = self._sheet.number(cell.removesuffix("ms" if in_ms else "s").strip())
         if time is None or time < 0:
             raise Problem(f'"{cell}" is not a time. Write seconds from the start, or mm:ss.ss.')
-        return time / 1000 if self._when == "time_ms" else time
+        return time / 1000 if in_ms else time
 
     def _intensity(self, cell: str) -> float:
         if not cell:

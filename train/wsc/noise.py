@@ -27,7 +27,7 @@ _UNEQUAL = [
 _PRIORS = {"right": 0.5, "equal": 0.45, "unequal": 0.05}
 _BINS, _THRESHOLDS, _RAREST_LOGIT = 48, 96, 6
 _MOST_EVIDENCE = 1000
-"""Labels of the rarer kind. More would prove noise from any small misfit of the grid or the curve."""
+"""Labels of the rarer kind. More would prove noise from any small misfit of the curves."""
 
 
 @dataclass(frozen=True)
