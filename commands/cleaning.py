@@ -13,7 +13,6 @@ from ..facs import MAX_INTENSITY, VERSION, InputError, OutputError
 from ..facs.files import replacing
 from ..realtime.recording import sidecar_of
 from ..realtime.sources import STILL_SUFFIXES
-from ..realtime.tally import counted
 from ..reports.cleaning import Section, cleaning_page
 from ..train.data.cleaned_table import Cleaned, added_headings, cleaned_csv
 from ..train.data.find import read_photo_labels
@@ -51,7 +50,7 @@ def clean_photos(
     counts = ", ".join(
         f"{count:,} {status}" for status, count in Counter(photos.statuses).most_common()
     )
-    summary = f"{counted(len(paths), 'photo')}: {counts}."
+    summary = f"Photos: {counts}."
     if table is None:
         table = _model_labelled(images, paths, photos, aus)
         summary += (
@@ -130,7 +129,7 @@ def _clean_au(
     cleaning = Cleaning(photos.features[coded], reading, result.labels[rows], au in TRUSTED_AUS)
     if len(rows) < MIN_FACES or len(cleaning.levels) < 2:
         why = (
-            f"left as it was. Cleaning needs {MIN_FACES} labelled faces, and two different labels."
+            f"Left as it was. Cleaning needs {MIN_FACES} labelled faces, and two different labels."
         )
         return result, Section(au, why, None)
 
@@ -138,7 +137,7 @@ def _clean_au(
     cleaned = cleaning.by_guarded_vote() if by_vote else cleaning.by_noise_model()
     result.labels[rows], result.confidence[rows] = cleaned, cleaning.support(cleaned)
     rise, fall = (cleaned > cleaning.weak).sum(), (cleaned < cleaning.weak).sum()
-    summary = f"changed {rise + fall:,} of {len(rows):,} labels ({rise:,} up, {fall:,} down)."
+    summary = f"Changed {rise + fall:,} of {len(rows):,} labels ({rise:,} up, {fall:,} down)."
     if not (rise or fall or cleaning.noisy):
         summary += " The faces show no clear noise: the labels are right, or the model cannot tell."
     if cleaning.collapsed:

@@ -93,6 +93,8 @@ def _read(
 
 def _of_new_subjects(engine: "Engine", codings: list["Coding"]) -> list["Coding"]:
     """A model's score on the people whom it learned from would flatter it."""
+    from ..train.data.labels import NO_SUBJECT
+
     subjects, origin = {coding.clip.subject for coding in codings}, engine.model.origin
     name = "-".join(engine.model.aus)
     if known := subjects.intersection(origin.get("subjects", [])):
@@ -102,4 +104,6 @@ def _of_new_subjects(engine: "Engine", codings: list["Coding"]) -> list["Coding"
         )
     if picked := subjects.intersection(origin.get("held_out", [])):
         say(f"{', '.join(sorted(picked))} picked {name}'s checkpoint, which flatters it a little.")
+    if NO_SUBJECT in subjects and "subjects" in origin:
+        say(f"Photos that name no subject are scored, even if {name}'s model learned from them.")
     return [coding for coding in codings if coding.clip.subject not in known]

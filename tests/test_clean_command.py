@@ -69,7 +69,7 @@ def column(rows, name):
 def test_wrong_labels_are_put_right_and_the_report_shows_them(clean, tmp_path):
     done = clean(TABLE)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "changed 8 of 48" in done.stdout
+    assert "Changed 8 of 48" in done.stdout
     rows = read_rows(tmp_path / "cleaned.csv")
     assert list(rows[0]) == ["image", "AU12", "AU12_weak", "AU12_confidence", "status"]
     assert column(rows, "AU12") == list(map(str, SMILES))
@@ -99,11 +99,21 @@ def test_a_photo_that_cannot_be_used_keeps_its_row_and_label(clean, own_photos, 
     two = scene(("a-smile", 150, 180, 120), ("b-neutral", 450, 180, 120))
     Image.fromarray(two).save(own_photos / "two.png")
     (own_photos / "broken.jpg").write_text("not a photo")
-    extra = ["empty.png,1", "two.png,0", "broken.jpg,1", "gone.jpg,1", "1.jpg,999", "2.jpg,"]
+    (own_photos / "link.jpg").symlink_to("nowhere")
+    extra = [
+        "link.jpg,0",
+        "empty.png,1",
+        "two.png,0",
+        "broken.jpg,1",
+        "gone.jpg,1",
+        "1.jpg,999",
+        "2.jpg,",
+    ]
     assert clean([*TABLE, *extra], images=own_photos).returncode == 0
     rows = read_rows(tmp_path / "cleaned.csv")[COUNT:]
     assert [f"{row['image']},{row['AU12']}" for row in rows] == extra
     assert column(rows, "status") == [
+        "unreadable",
         "no_face",
         "several_faces",
         "unreadable",

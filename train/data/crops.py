@@ -129,9 +129,10 @@ class CropCache:
     def _key(self, clip: Clip) -> str:
         digest = hashlib.sha256(repr((VERSION, _VERSION, self._spec, clip.fps)).encode())
         for path in clip.pictures.values() or [clip.path]:
-            try:
+            # One that cannot be read is reported when it is cut, and tried again once it can be.
+            if os.access(path, os.R_OK):
                 status = path.stat()
-            except OSError as error:
-                raise InputError(f"Cannot read {path}: {error.strerror}. Check it.") from error
-            digest.update(repr((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
+                digest.update(repr((path.resolve(), status.st_size, status.st_mtime_ns)).encode())
+            else:
+                digest.update(b"unreadable")
         return digest.hexdigest()[:32]

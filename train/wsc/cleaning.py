@@ -82,8 +82,10 @@ class Cleaning:
         return self.weak if self.collapsed else self._decide(shares)
 
     def by_guarded_vote(self) -> Floats:
-        """The vote would spoil labels that are right, so it counts only against noisy ones."""
-        return self.by_cluster_vote() if self.noisy else self.weak
+        """Alone, the vote spoils right labels. So it counts only where the noise model concurs."""
+        vote = self.by_cluster_vote()
+        concurs = np.sign(vote - self.weak) == np.sign(self.by_noise_model() - self.weak)
+        return np.where(concurs, vote, self.weak)
 
     def support(self, labels: Floats) -> Floats:
         """The share of each face's neighbours, by weight, that have its level among `labels`."""
@@ -102,8 +104,11 @@ class Cleaning:
 
     @cached_property
     def _beliefs(self) -> list[Belief]:
-        scores = scores_for(self.features, self.reading, self.weak)
-        return [weigh(answers, scores, self.trusted) for answers in self._questions]
+        scores = scores_for(self.features, self.reading, self.weak, self.trusted)
+        return [
+            weigh(answers, scores, self.trusted, guessed_yes=1 - below / len(self.levels))
+            for below, answers in enumerate(self._questions, 1)
+        ]
 
     def _decide(self, chances: list[Floats]) -> Floats:
         """Change an answer only if the other is likelier, and would be with classes of one size.

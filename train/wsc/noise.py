@@ -24,7 +24,7 @@ _UNEQUAL = [
     if abs(first - second) > 0.12 and first + second < 0.85
 ]
 """Rates of a false yes and of a false no. A smaller floor on one side may be the model's own."""
-_PRIORS = {"right": 0.5, "equal": 0.45, "unequal": 0.05}
+_PRIORS = {"right": 0.5, "guessed": 0.45, "unequal": 0.05}
 _BINS, _THRESHOLDS, _RAREST_LOGIT = 48, 96, 6
 _MOST_EVIDENCE = 1000
 """Labels of the rarer kind. More would prove noise from any small misfit of the curves."""
@@ -46,9 +46,15 @@ class Belief:
     """The chance that any labels are flipped."""
 
 
-def weigh(labels: NDArray[np.bool_], scores: list[Score], trusted: bool) -> Belief:
-    """Only if the scores are `trusted` can a floor on one side alone be the labels' fault."""
-    kinds = {"right": [(0.0, 0.0)], "equal": [(rate, rate) for rate in _RATES]}
+def weigh(
+    labels: NDArray[np.bool_], scores: list[Score], trusted: bool, guessed_yes: float
+) -> Belief:
+    """Only if the scores are `trusted` can a floor on one side alone be the labels' fault.
+
+    Otherwise wrong labels are guesses, of which the share `guessed_yes` say yes.
+    """
+    guesses = [(2 * rate * guessed_yes, 2 * rate * (1 - guessed_yes)) for rate in _RATES]
+    kinds = {"right": [(0.0, 0.0)], "guessed": guesses}
     kinds |= {"unequal": _UNEQUAL} if trusted else {}
     false_yes, false_no = np.concatenate(list(kinds.values())).T[..., None, None] + 1e-4
     prior = np.log([[_PRIORS[kind] / len(rates)] for kind, rates in kinds.items() for _ in rates])

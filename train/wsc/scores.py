@@ -9,14 +9,19 @@ _READING_SLOPES = np.geomspace(2, 32, 9)
 """In log odds a level. The model reads high only where it is sure, so a level always tells."""
 _FITTED_SLOPES = np.geomspace(0.1, 30, 14)
 """In log odds a standard deviation, from a score that tells nothing to one that tells all."""
+_TRUSTED_SLOPE = 1.5
+"""The least for an AU that the features are known to see."""
 _FOLDS = 10
 _PENALTIES = (0.01, 0.1, 1, 10, 100)
 
 
-def scores_for(features: Points, reading: Floats | None, labels: Floats) -> list[Score]:
+def scores_for(
+    features: Points, reading: Floats | None, labels: Floats, trusted: bool
+) -> list[Score]:
     """A score fitted to the other faces' labels, and the model's own reading if it has the AU."""
     fitted = _cross_fitted(features, reading, labels)
-    scores = [Score(fitted / max(fitted.std(), 1e-9), _FITTED_SLOPES)]
+    slopes = _FITTED_SLOPES[_FITTED_SLOPES > _TRUSTED_SLOPE] if trusted else _FITTED_SLOPES
+    scores = [Score(fitted / max(fitted.std(), 1e-9), slopes)]
     return scores if reading is None else [*scores, Score(reading, _READING_SLOPES)]
 
 
