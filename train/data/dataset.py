@@ -1,4 +1,4 @@
-"""Puts each label on its frame, and checks the labels against the videos and each other."""
+"""Labels joined to their faces: what training and evaluation read."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from ...facs import MAX_INTENSITY, InputError, LabelError
 from .crops import ClipCrops
 from .keyframes import find_segments, is_dense
-from .labels import NO_SUBJECT, Clip, Coding, Unit
-
-_PUBLISHED_OVERRUN = 2
-"""A published set's labels may outlast its video by this many frames."""
+from .labels import NO_SUBJECT, Clip, Coding
+from .placing import by_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +70,9 @@ def place_labels(
         if isinstance(cut, InputError):
             unreadable.setdefault(clip, f"{group[0].place(0)}: {cut}")
         else:
-            clips.append(_place(group, cut, problems))
+            clips.append(_labelled_clip(group, cut, problems))
     problems += unreadable.values()
-    if needs_neutral and not problems:
+    if needs_neutral and not unreadable:
         problems += [
             f"{clip.place}: subject {clip.subject} has no neutral frame for {clip.au}. "
             "Label a frame with intensity 0, in which the face can be seen."
@@ -96,82 +94,35 @@ def without_neutral(clips: Sequence[LabelledClip]) -> list[LabelledClip]:
     return [clip for key, clip in sorted(firsts.items()) if key not in neutral]
 
 
-def _place(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> LabelledClip:
-    first, count = codings[0], len(crops.usable)
-    levels = np.full(count, np.nan, np.float32)
-    givers: dict[int, tuple[float, Coding, int]] = {}
-    for coding in codings:
-        frames = _frames(coding, crops.times_s).tolist()
-        for index, (frame, level) in enumerate(zip(frames, coding.intensities, strict=True)):
-            if frame >= count:
-                if not (
-                    np.isnan(level) or (coding.published and frame < count + _PUBLISHED_OVERRUN)
-                ):
-                    problems.append(
-                        f"{coding.place(index)}: it is past the end of {first.clip.path.name}, "
-                        f"whose {count} "
-                        "frames "
-                        f"count from 0 and end at {crops.times_s[-1]:.2f} s. "
-                        "Correct it, or check the video."
-                    )
-                continue
-            earlier, giver, at = givers.setdefault(frame, (level, coding, index))
-            levels[frame] = level
-            if earlier != level and _in_words(earlier) != _in_words(level):
-                problems.append(
-                    f"{coding.place(index)}: {coding.au} in {_frame_name(first.clip, frame)} is "
-                    f"{_in_words(level)} "
-                    f"here, and {_in_words(earlier)} in {giver.place(at)}. Keep one of them."
-                )
+def _labelled_clip(codings: list[Coding], crops: ClipCrops, problems: list[str]) -> LabelledClip:
+    first, clip = codings[0], codings[0].clip
+    labels = by_frame(codings, crops.times_s, problems)
+    marked = np.array(list(labels), np.intp)
+    levels = np.full(len(crops.usable), np.nan, np.float32)
+    levels[marked] = list(labels.values())
     coded = ~np.isnan(levels)
     unread = int((coded & ~crops.usable).sum())
-    if 2 * unread > coded.sum() and not (first.published or first.clip.is_album):
+    if 2 * unread > coded.sum() and not (first.published or clip.is_album):
         problems.append(
-            f"{first.place(0)}: in most labelled frames of {first.clip.path.name}, the face is "
-            "missing, too small, "
-            "turned away, or beside another of like size. "
+            f"{first.place(0)}: in most labelled frames of {clip.path.name}, the face is missing, "
+            "too small, turned away, or beside another of like size. "
             "Crop the video to the subject, or leave it out."
         )
     levels[~crops.usable] = np.nan
-    marked = np.array(sorted(givers), np.intp)
-    if first.clip.is_album:
+    if clip.is_album:
         segments = np.flatnonzero(~np.isnan(levels)).repeat(2).reshape(-1, 2)
     else:
         segments = find_segments(marked, levels[marked], first.published or is_dense(marked))
     return LabelledClip(
-        first.au,
-        first.clip.subject,
-        str(first.clip.path),
-        crops,
-        levels,
-        segments,
-        unread,
-        first.place(0),
-        first.published,
-        first.clip.is_album,
-        1 if first.yes_no else MAX_INTENSITY,
+        au=first.au,
+        subject=clip.subject,
+        name=str(clip.path),
+        crops=crops,
+        levels=levels,
+        segments=segments,
+        unread=unread,
+        place=first.place(0),
+        published=first.published,
+        is_album=clip.is_album,
+        top=1 if first.yes_no else MAX_INTENSITY,
     )
-
-
-def _frame_name(clip: Clip, frame: int) -> str:
-    return clip.pictures[frame].name if clip.is_album else f"frame {frame} of {clip.path.name}"
-
-
-def _in_words(level: float) -> str:
-    return "not coded" if np.isnan(level) else f"{level:g}"
-
-
-def _frames(coding: Coding, times_s: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The nearest frame to each label, or a number past the last."""
-    positions = np.asarray(coding.positions)
-    if coding.unit is Unit.FRAMES:
-        return positions.astype(np.intp)
-    count = len(times_s)
-    step_s = (times_s[-1] - times_s[0]) / max(count - 1, 1)
-    # The moment at which the last frame ends is still within the video.
-    edges = np.r_[times_s, times_s[-1] + step_s, times_s[-1] + 2 * step_s]
-    frames = np.searchsorted((edges[1:] + edges[:-1]) / 2, positions)
-    past = frames > count
-    if coding.unit is Unit.SPANS:
-        frames[1::2] = np.maximum(frames[1::2] - 1, frames[::2])
-    return np.where(past, count, frames.clip(max=count - 1))

@@ -62,9 +62,8 @@ class Objective:
             frames += drawn
             frame_outputs += [output] * len(drawn)
         roles = ["A", "B", "S", "E", *(["N"] if "con" in settings.method.terms else [])]
-        crops = self._crops(
-            [each.frame(role) for role in roles for each in tuples] + frames, random
-        )
+        in_tuples = [each.frame(role) for role in roles for each in tuples]
+        crops = self._crops(in_tuples + frames, random)
         inner, rest = crops.tensor_split([2 * len(tuples)])
         if "sym" in settings.method.terms:
             roles, crops = ["A'", "B'", *roles], torch.cat([inner.flip(-1), inner, rest])
@@ -80,9 +79,8 @@ class Objective:
         """Those that stand in for one tuple, or go beside it."""
         method, draws = self._settings.method, []
         if sampler.has_video and method.terms == ("label",):
-            draws += [
-                sampler.labelled_frame if method is Method.CNN_F else sampler.keyframe
-            ] * FRAMES_A_TUPLE
+            draw = sampler.labelled_frame if method is Method.CNN_F else sampler.keyframe
+            draws += [draw] * FRAMES_A_TUPLE
         if sampler.has_photos:
             draws += [sampler.photo] * (_PHOTOS_BESIDE if sampler.has_video else FRAMES_A_TUPLE)
         return [draw(random) for draw in draws]
