@@ -59,28 +59,26 @@ def test_only_the_subjects_face_is_kept(tmp_path, crop_cache):
 
 
 def test_reframing_moves_a_crop_by_what_it_is_told():
-    wide = torch.rand(1, 1, 80, 80, generator=torch.Generator().manual_seed(0))
+    wide = np.random.default_rng(0).integers(0, 256, (1, 80, 80), np.uint8)
     for frame, expected in [
-        ([0, 0, 1, 0], wide[..., 8:72, 8:72]),
-        ([2 / 64, -3 / 64, 1, 0], wide[..., 5:69, 10:74]),
-        ([0, 0, 1, np.pi / 2], wide[..., 8:72, 8:72].rot90(1, (2, 3))),
+        ([0, 0, 1, 0], wide[:, 8:72, 8:72]),
+        ([2 / 64, -3 / 64, 1, 0], wide[:, 5:69, 10:74]),
+        ([0, 0, 1, np.pi / 2], np.rot90(wide[:, 8:72, 8:72], 1, (1, 2))),
     ]:
-        torch.testing.assert_close(
-            reframe(wide, np.array([frame]), 64), expected, atol=1e-4, rtol=0
-        )
+        assert np.array_equal(reframe(wide, np.array([frame]), 64), expected)
 
 
 def test_the_papers_zoom_runs_from_90_to_110_percent():
-    ramp = torch.arange(80.0).expand(500, 1, 80, 80)
+    ramp = np.tile(3 * np.arange(80, dtype=np.uint8), (500, 80, 1))
     crops = reframe(ramp, vary_scale(500, np.random.default_rng(0)), 64)
-    sizes = 63 / (crops[:, 0, 0, -1] - crops[:, 0, 0, 0])
+    sizes = 3 / np.polyfit(range(64), crops[:, 0].T, 1)[0]
     assert (sizes.min(), sizes.max()) == pytest.approx((0.9, 1.1), abs=0.005)
 
 
 def test_varied_light_leaves_the_same_face_mirrored_half_the_time(clip, crop_cache):
-    crop = cut(clip, crop_cache).read_as_served([0]).astype(np.float32)
+    crop = cut(clip, crop_cache).read_as_served([0])
     crop[..., :8] = 0
-    varied = vary_light(torch.from_numpy(crop).expand(200, 1, 64, 64), np.random.default_rng(0))
+    varied = vary_light(crop.repeat(200, axis=0), np.random.default_rng(0), torch.device("cpu"))
     likeness = np.corrcoef([crop.ravel(), crop[..., ::-1].ravel(), *varied.flatten(1)])[:2, 2:]
     assert likeness.max(axis=0).min() > 0.7
     assert likeness.argmax(axis=0).mean() == pytest.approx(0.5, abs=0.1)

@@ -1,13 +1,10 @@
-"""Varies training crops in the ways that cameras, light and landmark noise do.
+"""Varies training crops in the ways that cameras, light and landmark noise do."""
 
-Crops are float32 grey levels, (faces, 1, size, size), on any device.
-"""
-
+import cv2
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
-from torch.nn import functional
 
 
 def vary_scale(count: int, random: np.random.Generator) -> NDArray[np.float64]:
@@ -24,41 +21,54 @@ def vary_frame(count: int, random: np.random.Generator) -> NDArray[np.float64]:
     return frames
 
 
-def reframe(wide: Tensor, frames: NDArray[np.float64], size_px: int) -> Tensor:
-    """Cut crops from the middle of wider ones, each moved by its row of `frames`."""
+def reframe(
+    wide: NDArray[np.uint8], frames: NDArray[np.float64], size_px: int
+) -> NDArray[np.uint8]:
+    """Cut crops from the middle of wider ones, (faces, side, side), each by its row of `frames`."""
     dx, dy, zoom, turn = frames.T
     cos, sin = zoom * np.cos(turn), zoom * np.sin(turn)
-    matrices = np.array([[cos, sin], [-sin, cos], [2 * dx, 2 * dy]]).transpose(2, 0, 1)
-    steps = (torch.arange(size_px, device=wide.device) + 0.5) * 2 / size_px - 1
-    ones = torch.ones(size_px, size_px, device=wide.device)
-    points = torch.stack([steps * ones, steps[:, None] * ones, ones], -1).flatten(0, 1)
-    grid = points @ _like(wide, matrices * size_px / wide.shape[-1])
+    middle, half = (wide.shape[-1] - 1) / 2, (size_px - 1) / 2
+    left = middle + dx * size_px - half * (cos - sin)
+    top = middle + dy * size_px - half * (sin + cos)
+    matrices = np.stack([cos, -sin, left, sin, cos, top], axis=1).reshape(-1, 2, 3)
+    crops = np.empty((len(wide), size_px, size_px), np.uint8)
     # A linear filter would blur them, and a model would then meet sharper crops than it knows.
-    return functional.grid_sample(wide, grid.unflatten(1, ones.shape), "bicubic", "border", False)
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    for source, matrix, crop in zip(wide, matrices, crops, strict=True):
+        cv2.warpAffine(source, matrix, crop.shape, crop, flags, cv2.BORDER_REPLICATE)
+    return crops
 
 
-def vary_light(crops: Tensor, random: np.random.Generator) -> Tensor:
+def as_tensor(crops: NDArray[np.uint8], device: torch.device) -> Tensor:
+    """As a network takes them: float32 grey levels, (faces, 1, size, size)."""
+    return torch.from_numpy(crops[:, None]).to(device).float()
+
+
+def vary_light(
+    pixels: NDArray[np.uint8], random: np.random.Generator, device: torch.device
+) -> Tensor:
     """Mirror some, and change the gamma, side light, sharpness and noise of each."""
-    count, size = len(crops), crops.shape[-1]
+    count, size = len(pixels), pixels.shape[-1]
+    sides = [cv2.flip(crop, 1) if random.random() < 0.5 else crop for crop in pixels]
+    crops = as_tensor(np.asarray(sides, np.uint8), device)
 
     def each(values: ArrayLike) -> Tensor:
         return _like(crops, values).reshape(count, 1, 1, 1)
 
     gamma, across, down = map(each, random.normal(0, [0.25, 0.2, 0.2], (count, 3)).T)
     ramp = torch.linspace(-1, 1, size, device=crops.device)
-    levels = (crops / 255).clamp_(min=1e-4).log_().mul_(gamma.exp())
+    levels = crops.div_(255).clamp_(min=1e-4).log_().mul_(gamma.exp())
     levels.add_(across * ramp).add_(down * ramp[:, None]).exp_()
-    mirrored = torch.from_numpy(np.flatnonzero(random.random(count) < 0.5)).to(crops.device)
-    levels[mirrored] = levels[mirrored].flip(-1)
     # Towards a blur for small and moving faces, and away from it for sharpened video.
     apart_px = (ramp - ramp[:, None]) * (size - 1) / 2
     blur = (-0.5 * (apart_px / random.uniform(0.5, 1.1)) ** 2).clamp_(min=-30).softmax(dim=1)
     softness = random.uniform(-0.8, 1.0, count) * (random.random(count) < 0.5)
     levels.lerp_(blur @ levels @ blur.T, each(softness))
-    source = torch.Generator(crops.device).manual_seed(int(random.integers(2**62)))
-    noise = torch.randn(levels.shape, generator=source, device=crops.device)
-    spread = each(random.uniform(0, 0.08, count)) * levels.flatten(1).std(1).reshape(gamma.shape)
-    return levels.addcmul_(noise, spread).mul_(255)
+    # Each crop's noise is a window on one stream: drawing it all would cost as much as the rest.
+    stream = _like(crops, random.standard_normal(size * size + count * (size + 7), np.float32))
+    noise = stream.unfold(0, size * size, size + 7)[:count].reshape(levels.shape)
+    contrast = levels[..., ::4, ::4].flatten(1).std(1).reshape(gamma.shape)
+    return levels.addcmul_(noise, each(random.uniform(0, 0.08, count)) * contrast).mul_(255)
 
 
 def _like(crops: Tensor, values: ArrayLike) -> Tensor:

@@ -70,7 +70,7 @@ def _varied_crops(faces: list[LabelledFace], size_px: int, random: np.random.Gen
         x, y, side, angle = astuple(face.region)
         region = Square(x + dx * side, y + dy * side, zoom * side, angle + turn)
         crops.append(face.picture.grey(region, size_px))
-    return vary_light(torch.from_numpy(np.stack(crops)[:, None]).float(), random)
+    return vary_light(np.stack(crops), random, torch.device("cpu"))
 
 
 def _chances(labels: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -53,8 +53,7 @@ class Columns:
             if name and (other := self.index.setdefault(name, index)) != index:
                 raise self.refusal(
                     f'"{self.headings[other]}" and "{self.headings[index]}" both name the {name} '
-                    "column. "
-                    "Remove or rename one."
+                    "column. Remove or rename one."
                 )
         self.aus = [name for name in self.index if name.startswith("AU")]
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...engines.network import AuNetwork
 from ...facs import MAX_INTENSITY
-from ..augment import reframe, vary_frame, vary_light, vary_scale
+from ..augment import as_tensor, reframe, vary_frame, vary_light, vary_scale
 from ..data import LabelledClip
 from ..data.crops import MARGIN_PX
 from .losses import tuple_loss
@@ -113,12 +113,12 @@ class Objective:
         return torch.tensor([[float(clip.levels[at])] for clip, at in frames], device=self._device)
 
     def _crops(self, frames: list[ClipFrame], random: np.random.Generator) -> Tensor:
-        stored = np.stack([clip.crops.read([frame]) for clip, frame in frames])
-        wide = torch.from_numpy(stored).to(self._device).float()
+        wide = np.concatenate([clip.crops.read([frame]) for clip, frame in frames])
         size_px = wide.shape[-1] - 2 * MARGIN_PX
         if self._settings.from_scratch:
-            return reframe(wide, vary_scale(len(wide), random), size_px)
-        return vary_light(reframe(wide, vary_frame(len(wide), random), size_px), random)
+            return as_tensor(reframe(wide, vary_scale(len(wide), random), size_px), self._device)
+        crops = reframe(wide, vary_frame(len(wide), random), size_px)
+        return vary_light(crops, random, self._device)
 
     def _run(self, crops: Tensor, outputs: list[int]) -> tuple[Tensor, Tensor]:
         """Each crop's features and intensity, for its own AU alone."""

@@ -12,6 +12,7 @@ import torch
 
 from ...engines.network import AuNetwork
 from ...facs import TrainingError
+from ..augment import as_tensor
 from ..checkpoint import Stateful, resume, save
 from ..data import LabelledClip
 from .objective import Objective, best_device
@@ -110,8 +111,8 @@ def _check(
     errors = []
     for clip in held_out:
         for frames in clip.crops.in_batches(clip.keyframes):
-            crops = torch.from_numpy(clip.crops.read_as_served(frames)).to(device)
-            read = network(crops[:, None].float())[:, aus.index(clip.au)].clamp(0, clip.top)
+            crops = as_tensor(clip.crops.read_as_served(frames), device)
+            read = network(crops)[:, aus.index(clip.au)].clamp(0, clip.top)
             errors.append(np.abs(read.cpu().numpy() - clip.levels[frames]))
     mae = float(np.concatenate(errors).mean()) if errors else math.inf
     if mae <= progress.best_mae:
