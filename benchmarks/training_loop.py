@@ -29,11 +29,13 @@ def _rates(
     bare = copy.deepcopy(network).train(settings.from_scratch)
     bare.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     crops = 255 * torch.rand(images, 1, 64, 64, device=device)
-    bare_s = 0.0
+    bare_s = began = 0.0
 
     def bare_step(progress: Progress) -> None:
-        nonlocal bare_s
-        if progress.step:
+        nonlocal bare_s, began
+        if not progress.step:
+            began = time.perf_counter()
+        else:
             torch.get_device_module(device).synchronize()
             start = time.perf_counter()
             with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
@@ -43,9 +45,9 @@ def _rates(
             bare_s += time.perf_counter() - start
 
     with tempfile.TemporaryDirectory() as folder:
-        start, held_out = time.perf_counter(), split.held_out if checks else []
+        held_out = split.held_out if checks else []
         fit(network, ["AU12"], split.training, held_out, settings, Path(folder, "c"), bare_step)
-        loop_s = time.perf_counter() - start - bare_s
+        loop_s = time.perf_counter() - began - bare_s
     return images * settings.steps / loop_s, images * settings.steps / bare_s
 
 

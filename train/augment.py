@@ -1,5 +1,7 @@
 """Varies training crops in the ways that cameras, light and landmark noise do."""
 
+import math
+
 import cv2
 import numpy as np
 import torch
@@ -57,8 +59,8 @@ def vary_light(
 
     gamma, across, down = map(each, random.normal(0, [0.25, 0.2, 0.2], (count, 3)).T)
     ramp = torch.linspace(-1, 1, size, device=crops.device)
-    levels = crops.div_(255).clamp_(min=1e-4).log_().mul_(gamma.exp())
-    levels.add_(across * ramp).add_(down * ramp[:, None]).exp_()
+    levels = crops.clamp_(min=0.02).log_().mul_(gamma.exp())
+    levels.add_(across * ramp + (1 - gamma.exp()) * math.log(255)).add_(down * ramp[:, None]).exp_()
     # Towards a blur for small and moving faces, and away from it for sharpened video.
     apart_px = (ramp - ramp[:, None]) * (size - 1) / 2
     blur = (-0.5 * (apart_px / random.uniform(0.5, 1.1)) ** 2).clamp_(min=-30).softmax(dim=1)
@@ -68,7 +70,7 @@ def vary_light(
     stream = _like(crops, random.standard_normal(size * size + count * (size + 7), np.float32))
     noise = stream.unfold(0, size * size, size + 7)[:count].reshape(levels.shape)
     contrast = levels[..., ::4, ::4].flatten(1).std(1).reshape(gamma.shape)
-    return levels.addcmul_(noise, each(random.uniform(0, 0.08, count)) * contrast).mul_(255)
+    return levels.addcmul_(noise, each(random.uniform(0, 0.08, count)) * contrast)
 
 
 def _like(crops: Tensor, values: ArrayLike) -> Tensor:
