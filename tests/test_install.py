@@ -47,7 +47,8 @@ def test_an_install_adds_one_name_runs_anywhere_and_stays_off_the_network(
 
     # The dependencies are borrowed. A path added this way does not bring the checkout with it.
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": ""}}
+    # With no USER, torch asks the system's name service, over a local socket, who is running it.
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": "", "USER": "test"}}
     where = run(
         venv / "bin/python", "-c", "import facsline.facs as f; print(f.__file__)", **options
     )

@@ -25,6 +25,7 @@ _STOCHASTIC_FROM = 10_000
 _COLLAPSED = 0.9
 """The share of the faces in one cluster at which its vote would erase the other labels."""
 _NOISY = 0.9
+_CLEAR_LEVEL, _CLEAR_SHARE = 2, 0.02
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,12 @@ class Cleaning:
 
     @cached_property
     def _beliefs(self) -> list[Belief]:
-        scores = scores_for(self.features, self.reading, self.weak, self.trusted)
+        # Where the model sees the AU in hardly any face, its record elsewhere counts for nothing.
+        clear = 0 if self.reading is None else np.mean(self.reading >= _CLEAR_LEVEL)
+        trusted = bool(self.trusted and clear >= _CLEAR_SHARE)
+        scores = scores_for(self.features, self.reading, self.weak, trusted)
         return [
-            weigh(answers, scores, self.trusted, guessed_yes=1 - below / len(self.levels))
+            weigh(answers, scores, trusted, guessed_yes=1 - below / len(self.levels))
             for below, answers in enumerate(self._questions, 1)
         ]
 

@@ -25,6 +25,9 @@ _UNEQUAL = [
 ]
 """Rates of a false yes and of a false no. A smaller floor on one side may be the model's own."""
 _PRIORS = {"right": 0.5, "guessed": 0.45, "unequal": 0.05}
+_DOUBT = 100
+"""For an AU that is not trusted, noise is thought this many times less likely. In a small set,
+chance alone can look like it."""
 _BINS, _THRESHOLDS, _RAREST_LOGIT = 48, 96, 6
 _MOST_EVIDENCE = 1000
 """Labels of the rarer kind. More would prove noise from any small misfit of the curves."""
@@ -58,6 +61,7 @@ def weigh(
     kinds |= {"unequal": _UNEQUAL} if trusted else {}
     false_yes, false_no = np.concatenate(list(kinds.values())).T[..., None, None] + 1e-4
     prior = np.log([[_PRIORS[kind] / len(rates)] for kind, rates in kinds.items() for _ in rates])
+    prior[1:] -= 0 if trusted else np.log(_DOUBT)
     discount = _MOST_EVIDENCE / max(min(labels.sum(), (~labels).sum()), _MOST_EVIDENCE)
     fits, chances = [], []
     for score in scores:
