@@ -3,14 +3,12 @@
 import json
 import os
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from ..engines import Model
 from ..facs import MAX_INTENSITY, VERSION, InputError, OutputError
-from ..facs.files import replacing
 from ..realtime.recording import sidecar_of
 from ..realtime.sources import STILL_SUFFIXES
 from ..reports.cleaning import Section, cleaning_page
@@ -23,7 +21,7 @@ from ..train.wsc.cleaning import MIN_FACES, TRUSTED_AUS, Cleaning
 from ..train.wsc.photo_set import PhotoSet
 from ..train.wsc.views import views_of
 from .clean import CleaningMethod
-from .destinations import check_outputs
+from .destinations import check_outputs, write_files
 from .labelled_data import load_crops
 from .terminal import say
 
@@ -71,7 +69,7 @@ def clean_photos(
         "method": method,
     }
     report = out.with_suffix(".html")
-    _write(
+    write_files(
         {
             out: cleaned_csv(table, results, photos.statuses),
             sidecar_of(out): json.dumps(record, indent=2).encode() + b"\n",
@@ -84,7 +82,7 @@ def clean_photos(
 def _aus_to_clean(asked: list[str] | None, table: PhotoTable | None, model: Model) -> list[str]:
     coded = list(model.aus)
     if table:
-        coded = [au for au, levels in table.labels.items() if not np.isnan(levels).all()]
+        coded = table.coded_aus
         if set(table.headings) & set(added_headings(table, asked or coded)):
             raise InputError(
                 "These labels were cleaned already. Give the table that they came from."
@@ -147,15 +145,3 @@ def _clean_au(
         cleaning, cleaned, result.confidence[rows], names, lambda i: photos.faces(rows[i])
     )
     return result, Section(au, summary, views)
-
-
-def _write(contents: dict[Path, bytes]) -> None:
-    """All of the files, or none."""
-    try:
-        with ExitStack() as stack:
-            for path, content in contents.items():
-                stack.enter_context(replacing(path)).write_bytes(content)
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write {next(iter(contents))}: {error.strerror}. Choose another --out."
-        ) from error

@@ -3,9 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 from ..facs import InputError, OutputError
+from ..facs.files import replacing
 from ..realtime.recording import recorded_source, sidecar_of
 from ..realtime.sources import STILL_SUFFIXES, VIDEO_SUFFIXES, is_url
 
@@ -51,6 +53,18 @@ def make_folder(folder: Path) -> None:
     except OSError as error:
         raise OutputError(
             f"Cannot make the folder {folder}: {error.strerror}. Choose another --out."
+        ) from error
+
+
+def write_files(contents: dict[Path, bytes]) -> None:
+    """All of the files, or none."""
+    try:
+        with ExitStack() as stack:
+            for path, content in contents.items():
+                stack.enter_context(replacing(path)).write_bytes(content)
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {next(iter(contents))}: {error.strerror}. Choose another --out."
         ) from error
 
 

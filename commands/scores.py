@@ -1,18 +1,17 @@
 """Shows and saves how well models agree with labels."""
 
-import csv
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
 from ..engines import CpuEngine, Model
-from ..facs import OutputError
-from ..facs.files import replacing
+from ..realtime.table import as_csv
 from ..realtime.tally import counted
 from ..train.data import LabelledClip
 from ..train.evaluation import Readings, read_labelled
 from ..train.metrics import Agreement, Estimate, rounded
+from .destinations import write_files
 from .terminal import say
 
 _SCALES = {"rounded": True, "continuous": False}
@@ -49,7 +48,7 @@ def report(
         say("")
         say(f"Intensities {scale}, with 95% intervals over subjects:")
         _say_scores(results, by_au, paper if _SCALES[scale] else None)
-    _write_csv(results, scores, out / "evaluation.csv")
+    write_files({out / "evaluation.csv": _scores_csv(results, scores)})
     from ..reports.agreement import plot_agreement
 
     pairs = {au: readings.pairs for au, readings in results.items()}
@@ -87,24 +86,18 @@ def _say_scores(
     _say_table(["AU", "Subjects", "Labels", *_HEADINGS, *extra], rows)
 
 
-def _write_csv(
-    results: Mapping[str, Readings], scores: Mapping[str, Mapping[str, Agreement]], path: Path
-) -> None:
+def _scores_csv(
+    results: Mapping[str, Readings], scores: Mapping[str, Mapping[str, Agreement]]
+) -> bytes:
     measures = [f"{name}{end}" for name in ("icc", "mae", "r") for end in ("", "_low", "_high")]
-    try:
-        with replacing(path) as partial, partial.open("w", newline="") as file:
-            table = csv.writer(file, lineterminator="\n")
-            table.writerow(["au", "intensities", "subjects", "labels", *measures])
-            for scale, by_au in scores.items():
-                for au, score in by_au.items():
-                    values = [value for estimate in astuple(score) for value in estimate]
-                    cells = ["" if math.isnan(value) else f"{value:z.4f}" for value in values]
-                    counts = len(results[au].by_subject), len(results[au].pairs)
-                    table.writerow([au, scale, *counts, *cells])
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write {path}: {error.strerror}. Choose another --out."
-        ) from error
+    rows = [["au", "intensities", "subjects", "labels", *measures]]
+    for scale, by_au in scores.items():
+        for au, score in by_au.items():
+            values = [value for estimate in astuple(score) for value in estimate]
+            cells = ["" if math.isnan(value) else f"{value:z.4f}" for value in values]
+            counts = len(results[au].by_subject), len(results[au].pairs)
+            rows.append([au, scale, *map(str, counts), *cells])
+    return as_csv(rows)
 
 
 def _cells(score: Agreement) -> list[str]:

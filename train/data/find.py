@@ -63,7 +63,8 @@ def read_photo_labels(table: Path, images: Path) -> PhotoTable:
                 f"{table} holds {len(sheets) or 'no'} tables of photos. "
                 "Give one, with an image column and AU columns such as AU12."
             )
-        photos, _ = read_photo_table(sheets[0], images, _photos_in(images), problems)
+        finder = Finder(images, files_under(images), STILL_SUFFIXES)
+        photos, _ = read_photo_table(sheets[0], images, finder, problems)
     return photos
 
 
@@ -79,10 +80,6 @@ def _gathering() -> Iterator[list[str]]:
         ) from error
     if problems:
         raise LabelError(list(dict.fromkeys(problems)))
-
-
-def _photos_in(folder: Path) -> Finder:
-    return Finder(folder, files_under(folder), STILL_SUFFIXES)
 
 
 def _read(
@@ -109,7 +106,10 @@ def _read(
             yield from read_table(sheet, folder, videos, aus, problems)
         else:
             images = photos_folder(path) or folder
-            yield from read_photos(sheet, images, _photos_in(images), aus, problems)
+            finder = Finder(
+                images, files if images == folder else files_under(images), STILL_SUFFIXES
+            )
+            yield from read_photos(sheet, images, finder, aus, problems)
 
 
 def _table(paths: list[Path], data: Path) -> list[tuple[Path, Sheet]]:

@@ -39,6 +39,10 @@ class PhotoTable:
     labels: dict[str, NDArray[np.float64]]
     """Each AU's for each row; NaN where it is not coded."""
 
+    @property
+    def coded_aus(self) -> list[str]:
+        return [au for au, labels in self.labels.items() if not np.isnan(labels).all()]
+
 
 def read_photo_table(
     sheet: Sheet, beside: Path, finder: Finder, problems: list[str]
@@ -133,9 +137,5 @@ def read_photos(
             yes_no=yes_no,
         )
 
-    kinds = {
-        au: is_yes_no(labels)
-        for au, labels in table.labels.items()
-        if (aus is None or au in aus) and not np.isnan(labels).all()
-    }
+    kinds = {au: is_yes_no(table.labels[au]) for au in table.coded_aus if aus is None or au in aus}
     return [coding(clip, au, yes_no) for au, yes_no in kinds.items() for clip in groups]

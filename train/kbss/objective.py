@@ -64,9 +64,11 @@ class Objective:
         roles = ["A", "B", "S", "E", *(["N"] if "con" in settings.method.terms else [])]
         in_tuples = [each.frame(role) for role in roles for each in tuples]
         crops = self._crops(in_tuples + frames, random)
-        inner, rest = crops.tensor_split([2 * len(tuples)])
         if "sym" in settings.method.terms:
-            roles, crops = ["A'", "B'", *roles], torch.cat([inner.flip(-1), inner, rest])
+            roles, crops = (
+                ["A'", "B'", *roles],
+                torch.cat([crops[: 2 * len(tuples)].flip(-1), crops]),
+            )
         # One pass, so that batch statistics are those of video and photos together.
         features, read = self._run(crops, tuple_outputs * len(roles) + frame_outputs)
         split = len(roles) * len(tuples)

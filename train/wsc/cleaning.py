@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..metrics import rounded
+from ..metrics import Floats, rounded
 from .clusters import find_clusters
 from .embedding import Embedding, Groups, embed
 from .graph import Graph, Points
-from .noise import Belief, Floats, weigh
+from .noise import Belief, weigh
 from .scores import scores_for, standardised
 
 MIN_FACES = 30

@@ -69,7 +69,7 @@ def _absorb_small(clusters: NDArray[np.int32], lists: NDArray[np.int32]) -> NDAr
 
 def _evidence(clusters: NDArray[np.int32], labels: NDArray[np.floating]) -> float:
     """The labels' log-likelihood, if each cluster draws its own mix from a Dirichlet prior."""
-    levels = np.unique(labels[~np.isnan(labels)])
+    levels = np.unique(labels)
     counts = np.array([np.bincount(clusters, labels == level) for level in levels])
     prior = _PRIOR_FACES * counts.sum(axis=1, keepdims=True) / counts.sum()
     within = (gammaln(counts + prior) - gammaln(prior)).sum()

@@ -31,8 +31,7 @@ class Embedding:
 
 class Groups:
     def __init__(self, labels: NDArray[np.floating], strength: float) -> None:
-        """Faces whose label is NaN are in no group."""
-        members = labels == np.unique(labels[~np.isnan(labels)])[:, None]
+        members = labels == np.unique(labels)[:, None]
         sizes = members.sum(axis=1, keepdims=True)
         self._members = members.astype(np.float32)
         self._averaging = (members / sizes).astype(np.float32)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..metrics import Floats
 from .graph import Points
-from .noise import Floats, Score
+from .noise import Score
 
 _READING_SLOPES = np.geomspace(2, 32, 9)
 """In log odds a level. The model reads high only where it is sure, so a level always tells."""

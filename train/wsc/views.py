@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
 from ...reports.cleaning import Change, Cluster, Views
+from ..metrics import Floats
 from .cleaning import Cleaning
-from .noise import Floats
 
 _CLUSTERS, _AVERAGED, _MAPPED, _CHANGES = 40, 500, 800, 300
 """The most that a page shows, so that it stays light at any size."""
