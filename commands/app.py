@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ..facs import VERSION, FacslineError, LabelError
+from .calibrate import calibrate
 from .clean import clean
 from .demo import demo
 from .evaluate import evaluate
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, process, live, train, evaluate, clean):
+for command in (demo, process, live, calibrate, train, evaluate, clean):
     app.command()(command)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import OwnModels, Smooth, Switch
+from .options import NeutralFace, OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import say
 
@@ -24,6 +24,7 @@ def live(
     duration: Annotated[float | None, typer.Option(help="Stop after this many seconds.")] = None,
     smooth: Smooth = Switch.ON,
     model: OwnModels = None,
+    profile: NeutralFace = None,
 ) -> None:
     """Show AU intensities as they happen. Ctrl-C ends it."""
     named: list[int | str] = [*(camera or []), *(source or [])]
@@ -31,7 +32,7 @@ def live(
         raise typer.BadParameter("give one --camera or one --source.")
     if duration is not None and not duration > 0:
         raise typer.BadParameter("it must be above 0.", param_hint="--duration")
-    analyzer = load_analyzer(smooth is Switch.ON, model)
+    analyzer = load_analyzer(smooth is Switch.ON, model, profile)
     from ..realtime.recording import Recording
     from ..realtime.sources import Paced, as_source
     from ..realtime.tally import Tally
@@ -48,7 +49,7 @@ def live(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         recording = None
         if out:
-            check_outputs([out], [feed.path] if feed.path else [])
+            check_outputs([out], filter(None, [feed.path, profile]))
             recording = stack.enter_context(Recording(out, analyzer, feed, live=True))
         stack.callback(summarise)
         results = stack.enter_context(closing(analyzer.analyze(feed)))

@@ -23,6 +23,10 @@ OwnModels = Annotated[
     Path | None,
     typer.Option(help="A folder that train wrote to. Its models replace or add their AUs."),
 ]
+NeutralFace = Annotated[
+    Path | None,
+    typer.Option(help="A file that calibrate wrote. The main face is measured from that one."),
+]
 Data = Annotated[
     list[Path] | None,
     typer.Option(help="Labelled video or photos: a folder or a table. Repeat it for several."),

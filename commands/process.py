@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..facs import InputError, OutputError
-from .options import OwnModels, Smooth, Switch
+from .options import NeutralFace, OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import complain, say
 
@@ -15,14 +15,16 @@ def process(
     out: Annotated[str, typer.Option(help="A CSV for one input, or a folder for a CSV each.")],
     smooth: Smooth = Switch.ON,
     model: OwnModels = None,
+    profile: NeutralFace = None,
 ) -> None:
     """Write the AU curves of videos and pictures to CSV files."""
-    analyzer = load_analyzer(smooth is Switch.ON, model)
+    analyzer = load_analyzer(smooth is Switch.ON, model, profile)
     from ..realtime.tally import counted
-    from .destinations import names_folder, pair_up, prepare_in_folder
+    from .destinations import check_outputs, names_folder, pair_up, prepare_in_folder
     from .one_file import process_file
 
     pairs = pair_up(inputs, out)
+    check_outputs(pairs.values(), [profile] if profile else [])
     failed = []
     for path, output in pairs.items():
         try:

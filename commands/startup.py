@@ -27,7 +27,9 @@ def require_extra(name: str) -> None:
         )
 
 
-def load_analyzer(smooth: bool, model: Path | None = None) -> "Analyzer":
+def load_analyzer(
+    smooth: bool, model: Path | None = None, profile: Path | None = None
+) -> "Analyzer":
     # On arrays this small, these libraries' thread pools only compete with the pipeline's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import cv2
@@ -45,7 +47,7 @@ def load_analyzer(smooth: bool, model: Path | None = None) -> "Analyzer":
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        return Analyzer(smooth=smooth, model=model)
+        return Analyzer(smooth=smooth, model=model, profile=profile)
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)

@@ -18,7 +18,7 @@ SUFFIX = ".facsmodel"
 DEFAULT_MODEL = Path(__file__).with_name(f"default{SUFFIX}")
 
 _FORMAT = "facsline-model"
-_VERSION = 1
+_VERSION = 2
 _SCALE = {"kind": "intensity", "min": 0.0, "max": MAX_INTENSITY}
 _PIXELS = "grey levels as float32; the network normalises each crop's contrast"
 _MAX_UNPACKED_BYTES = 512 * 2**20
@@ -29,9 +29,11 @@ class CropSpec:
     """How a face is cut for the network: level, and centred between the eyes."""
 
     size_px: int = 64
-    eye_distance_px: float = 24.0
-    eye_row_px: float = 19.0
+    eye_distance_px: float = 25.0
+    eye_row_px: float = 20.0
     """From the top of the crop."""
+    follows_mouth: bool = True
+    """Whether it is also sheared and stretched, so that the mouth lands near one place."""
 
     def __post_init__(self) -> None:
         size = self.size_px
@@ -60,7 +62,11 @@ class Model:
     @cached_property
     def sha256(self) -> str:
         """The hash of the weights and of all that gives their outputs a meaning."""
-        meaning = json.dumps([self.aus, asdict(self.crop)])
+        crop = asdict(self.crop)
+        # Format 1 had no such key, and its models keep the hashes that outputs have recorded.
+        if not self.crop.follows_mouth:
+            del crop["follows_mouth"]
+        meaning = json.dumps([self.aus, crop])
         return hashlib.sha256(meaning.encode() + self.network).hexdigest()
 
 
@@ -100,7 +106,7 @@ def load_model(path: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
                 )
             if header["scale"] != _SCALE:
                 raise ValueError("another scale")
-            crop = CropSpec(**header["preprocessing"]["crop"])
+            crop = CropSpec(**{"follows_mouth": False} | header["preprocessing"]["crop"])
             return Model(tuple(header["aus"]), crop, header["origin"], archive.read("network.onnx"))
     except OSError as error:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}. Check it.") from error

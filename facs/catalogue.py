@@ -18,9 +18,12 @@ AU_NAMES = {
     "AU14": "Dimpler",
     "AU15": "Lip corner depressor",
     "AU17": "Chin raiser",
+    "AU18": "Lip pucker",
     "AU20": "Lip stretcher",
+    "AU24": "Lip pressor",
     "AU25": "Lips part",
     "AU26": "Jaw drop",
+    "AU28": "Lip suck",
     "AU45": "Blink",
 }
 

@@ -6,7 +6,7 @@ folded into the warp that cuts each small patch.
 
 import math
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import Protocol, Self, cast
 
 import av
 import cv2
@@ -20,6 +20,10 @@ _Affine = tuple[float, float, float, float, float, float]
 """The two rows of the matrix that takes a point of a patch to a plane's pixels."""
 
 _PLANAR_8_BIT = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
+
+
+class Region(Protocol):
+    def from_patch(self, size: float) -> NDArray[np.float64]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +87,7 @@ class Picture:
         """Copy an RGB array of shape (height, width, 3)."""
         return cls(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), format="rgb24"))
 
-    def grey(self, region: Square, size: int) -> Pixels:
+    def grey(self, region: Region, size: int) -> Pixels:
         """The region as `size` x `size` grey levels, each the mean of the area that it covers."""
         fine = self._luma(region, 2 * size, cv2.BORDER_REPLICATE)
         return cast(Pixels, cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA))
@@ -101,7 +105,7 @@ class Picture:
             planes.append(chroma.reshape(-1, size))
         return cast(Pixels, cv2.cvtColor(np.concatenate(planes), cv2.COLOR_YUV2RGB_I420))
 
-    def _luma(self, region: Square, size: int, border: int) -> Pixels:
+    def _luma(self, region: Region, size: int, border: int) -> Pixels:
         matrix = _in_pixels(self._to_stored @ region.from_patch(size), self._planes[0])
         a, b, x, c, d, y = matrix
         # Halve the picture until sampling it skips no pixel.

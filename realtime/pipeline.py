@@ -2,13 +2,17 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ..engines import CpuEngine, Crops, Engine, EngineSet, load_model, load_models
 from ..facs import MAX_INTENSITY
-from .faces import FaceNetworks, Tracker
-from .measure import measure
+from .baseline import MainFace, above_rest
+from .calibration import take_neutral
+from .faces import FaceNetworks
+from .measure import measure_frames
+from .profile import Profile, load_profile
 from .results import FrameResult
 from .smoothing import Smoother
 from .sources import Frame, Source, SourceLike, as_source
@@ -33,6 +37,7 @@ class Analyzer:
         *,
         smooth: bool = True,
         model: str | os.PathLike[str] | None = None,
+        profile: Profile | str | os.PathLike[str] | None = None,
         engine: Engine | None = None,
     ) -> None:
         """`engine` stands in for the shipped model."""
@@ -40,12 +45,35 @@ class Analyzer:
             raise TypeError(f"smooth must be True or False, got {smooth!r}")
         self.smooth = smooth
         own = [] if model is None else load_models(model)
-        self.engines = EngineSet([engine or CpuEngine(load_model()), *map(CpuEngine, own)])
+        self._shipped = engine or CpuEngine(load_model())
+        self.engines = EngineSet([self._shipped, *map(CpuEngine, own)])
+        self.profile = load_profile(profile) if isinstance(profile, str | os.PathLike) else profile
+        self.rest = None if self.profile is None else self.profile.rest(self.engines)
+        """What each AU reads in the profile's face."""
         self._idle_networks = [FaceNetworks()]
 
     def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
         """As the function `analyze`."""
         return self._run(as_source(source, fps))
+
+    def calibrate(
+        self,
+        source: SourceLike,
+        *,
+        start_s: float | None = None,
+        end_s: float | None = None,
+        force: bool = False,
+        fps: float = 30.0,
+    ) -> Profile:
+        """The neutral face in a photo, in a span of video, or in a few seconds of a live source.
+
+        Raises:
+            InputError: There is not one clear face, or it is not at rest and `force` is not set.
+        """
+        # Only the shipped model's scale is known, so it alone judges whether the face is at rest.
+        judge = EngineSet([self._shipped])
+        with self._face_networks() as networks:
+            return take_neutral(as_source(source, fps), networks, judge, start_s, end_s, force)
 
     def _run(self, source: Source) -> Generator[FrameResult]:
         stop = threading.Event()
@@ -60,27 +88,29 @@ class Analyzer:
         if error := results.error or aligned.error or frames.error:
             raise error
 
-    def _align(self, frames: Iterable[Frame], name: str) -> Generator[_Aligned]:
+    @contextmanager
+    def _face_networks(self) -> Iterator[FaceNetworks]:
         # Two analyses that run at once must not share a network's buffers.
         try:
             networks = self._idle_networks.pop()
         except IndexError:
             networks = FaceNetworks()
         try:
-            specs, aus = self.engines.specs, self.engines.aus
-            for frame, tracked in Tracker(networks).track(frames):
-                measured = [
-                    measure(key, fit, frame.picture, specs, aus) for key, fit in tracked.items()
-                ]
-                faces = tuple(face for face, _ in measured)
-                crops = {face.face_id: cut for face, cut in measured if cut}
-                yield FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s), crops
+            yield networks
         finally:
             self._idle_networks.append(networks)
 
+    def _align(self, frames: Iterable[Frame], name: str) -> Generator[_Aligned]:
+        specs, aus = self.engines.specs, self.engines.aus
+        with self._face_networks() as networks:
+            for frame, measured in measure_frames(frames, networks, specs, aus):
+                faces = tuple(face for face, _ in measured)
+                crops = {face.face_id: cut for face, cut in measured if cut}
+                yield FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s), crops
+
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
         names = self.engines.aus
-        smoother = Smoother()
+        smoother, main_face = Smoother(), MainFace()
         for batch in batches:
             raw = self.engines.infer([crops for _, by_id in batch for crops in by_id.values()])
             rows = iter(raw.clip(0, MAX_INTENSITY))
@@ -88,11 +118,20 @@ class Analyzer:
                 read = {face_id: next(rows) for face_id in by_id}
                 if self.smooth:
                     read = smoother.smooth(result.time_s, read)
+                main: set[int] = set()
+                if self.rest is not None:
+                    main = main_face.among(result.faces)
+                    read = read | {
+                        key: above_rest(read[key], self.rest) for key in main & set(read)
+                    }
                 aus = {
                     key: dict(zip(names, row.tolist(), strict=True)) for key, row in read.items()
                 }
                 faces = (
-                    replace(face, aus=aus.get(face.face_id, face.aus)) for face in result.faces
+                    replace(
+                        face, aus=aus.get(face.face_id, face.aus), calibrated=face.face_id in main
+                    )
+                    for face in result.faces
                 )
                 yield replace(result, faces=tuple(faces))
 
@@ -103,6 +142,7 @@ def analyze(
     smooth: bool = True,
     fps: float = 30.0,
     model: str | os.PathLike[str] | None = None,
+    profile: Profile | str | os.PathLike[str] | None = None,
 ) -> Generator[FrameResult]:
     """Yield one result for each frame of `source`, in order.
 
@@ -116,10 +156,11 @@ def analyze(
         smooth: False gives each frame's own values.
         fps: The frame rate of arrays that come without times.
         model: A folder of models from `facsline train`, which replace or add their AUs.
+        profile: A neutral face from `facsline calibrate`, for the main face.
 
     Raises:
-        InputError: The source cannot be read.
+        InputError: The source or the profile cannot be read.
         DamagedInputError: Part of a file could not be read. Raised after the other frames.
         ModelError: A model cannot be read.
     """
-    return Analyzer(smooth=smooth, model=model).analyze(source, fps=fps)
+    return Analyzer(smooth=smooth, model=model, profile=profile).analyze(source, fps=fps)

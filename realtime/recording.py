@@ -66,6 +66,14 @@ class Recording:
             "smoothing": Smoother.method if analyzer.smooth else "off",
             "baseline": "none",
         }
+        self._calibrated_ids: list[int] = []
+        if analyzer.profile and analyzer.rest is not None:
+            self._provenance["baseline"] = "profile"
+            self._provenance["profile"] = {
+                "sha256": analyzer.profile.sha256,
+                "rest": dict(zip(engines.aus, analyzer.rest.round(3).tolist(), strict=True)),
+                "face_ids": self._calibrated_ids,
+            }
 
     def __enter__(self) -> Self:
         with self._errors():
@@ -76,6 +84,8 @@ class Recording:
 
     def write(self, result: FrameResult) -> None:
         rows = self._table.rows(result)
+        known = self._calibrated_ids
+        known += [f.face_id for f in result.faces if f.calibrated and f.face_id not in known]
         with self._errors():
             if self._file is None:
                 self._start(self._table.header() + rows)

@@ -40,6 +40,8 @@ class Face:
     """Positive when it leans clockwise in the picture."""
     aus: Mapping[str, float]
     """Intensities from 0 to 5 by name, such as "AU12". All are NaN unless `status` is ok."""
+    calibrated: bool = False
+    """Whether they are measured from a profile's neutral face."""
 
 
 @dataclass(frozen=True, slots=True)

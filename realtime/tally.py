@@ -10,6 +10,7 @@ class Tally:
         self.frames = 0
         self.rows: Counter[Status] = Counter()
         self.face_ids: set[int] = set()
+        self.calibrated_ids: set[int] = set()
         self.skipped = 0
         """Frames that were dropped or damaged."""
 
@@ -18,11 +19,14 @@ class Tally:
         self.frames += 1
         self.rows.update([face.status for face in result.faces] or [Status.NO_FACE])
         self.face_ids.update(face.face_id for face in result.faces)
+        self.calibrated_ids.update(face.face_id for face in result.faces if face.calibrated)
 
     def __str__(self) -> str:
         rows = ", ".join(f"{self.rows[status]} {status}" for status in Status if self.rows[status])
         skipped = f" ({self.skipped} lost)" if self.skipped else ""
         faces = counted(len(self.face_ids), "face")
+        if self.calibrated_ids:
+            faces += f" (profile on face {', '.join(map(str, sorted(self.calibrated_ids)))})"
         return f"{counted(self.frames, 'frame')}{skipped}, {faces}; rows: {rows}"
 
 

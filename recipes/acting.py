@@ -8,30 +8,14 @@ from numpy.typing import NDArray
 
 from facsline.facs import MAX_INTENSITY
 
+from .head_shapes import RESTING, WAYS, file_names
+
 FPS = 20
 """As in DISFA."""
 
-_SHAPES = {
-    "AU01": [{"browUp": 0.8, "pityful": 0.5}, {"browUp": 0.8, "sad": 0.5}],
-    "AU02": [{"outerUp": 1.3}],
-    "AU04": [{"browDown": 1.3, "outerDown": 0.9}, {"browDown": 1.4, "outerDown": 0.3}],
-    "AU12": [{"smileClose": 1.3}, {"smileOpen": 1.1}],
-    "AU15": [{"mouthSad": 1.1}],
-    "AU17": [{"Chin": 1.4}],
-    "AU26": [{"MouthOpen": 0.9}],
-    "AU45": [{"eyeClose": 1.0}],
-}
-"""The shapes at intensity 5. Where there are two ways, each episode mixes them anew."""
-_FILE_NAMES = {
-    "outerUp": ("RRbrowUp_h", "LLbrowUp_h"),
-    "outerDown": ("RRbrowDown_h", "LLbrowDown_h"),
-    "Chin": ("Chin_h",),
-    "MouthOpen": ("MouthOpen_h",),
-}
-"""Other shapes come as a right and a left one."""
+_ACTED = ("AU01", "AU02", "AU04", "AU12", "AU15", "AU17", "AU26", "AU45")
 _RIVALS = [("AU01", "AU04"), ("AU02", None), ("AU12", "AU15"), ("AU17", "AU26")]
 """AUs that would cancel out take turns. None is a turn of rest."""
-_RESTING_SHAPES = ("browUp", "browDown", "outerUp", "smileClose", "mouthSad", "Chin", "squint")
 
 
 @dataclass(frozen=True)
@@ -48,11 +32,12 @@ def perform(frames: int, random: np.random.Generator) -> Performance:
     keyframes = {"AU45": _blinks(frames, random)}
     for rivals in _RIVALS:
         keyframes |= _episodes(rivals, frames, random)
-    keyframes = {au: {0: 0, **keyframes[au], frames - 1: 0} for au in _SHAPES}
+    keyframes = {au: {0: 0, **keyframes[au], frames - 1: 0} for au in _ACTED}
     intensities = {au: _between(marks, random) for au, marks in keyframes.items()}
     # No two faces rest alike, so a shape's weight alone does not give the intensity away.
-    weights = {shape: np.full(frames, random.uniform(-0.15, 0.15)) for shape in _RESTING_SHAPES}
-    for au, ways in _SHAPES.items():
+    weights = {shape: np.full(frames, random.uniform(-0.15, 0.15)) for shape in RESTING}
+    for au in _ACTED:
+        ways = WAYS[au]
         episode = np.cumsum(intensities[au] == 0)
         mix = random.dirichlet([0.5] * len(ways), frames + 1)[episode]
         for way, share in zip(ways, mix.T, strict=True):
@@ -61,7 +46,7 @@ def perform(frames: int, random: np.random.Generator) -> Performance:
                 weights[shape] = weights.get(shape, 0) + moved
     shapes: dict[str, NDArray[np.float64]] = {}
     for shape, weight in weights.items():
-        names = _FILE_NAMES.get(shape, (f"R{shape}_h", f"L{shape}_h"))
+        names = file_names(shape)
         lean = 0 if len(names) == 1 or shape == "eyeClose" else random.uniform(-0.12, 0.12)
         shapes |= {name: weight * (1 + lean * (-1) ** side) for side, name in enumerate(names)}
     return Performance(keyframes, intensities, shapes)

@@ -61,6 +61,27 @@ class Light:
 _STUDIO = Light()
 
 
+def off_screen() -> moderngl.Context:
+    gl = moderngl.create_context(standalone=True, **_OFF_SCREEN)
+    gl.enable(moderngl.DEPTH_TEST)
+    return gl
+
+
+def vertex_normals(
+    vertices: NDArray[np.floating],
+    triangles: NDArray[np.intp],
+    merged: NDArray[np.intp] | None = None,
+) -> NDArray[np.float64]:
+    """Vertices with the same number in `merged` share one normal."""
+    merged = np.arange(len(vertices)) if merged is None else merged
+    a, b, c = vertices.take(triangles.T, axis=0)
+    corners = merged[triangles.T].ravel()
+    facing = np.tile(np.cross(b - a, c - a).T, 3)
+    sums = np.stack([np.bincount(corners, axis, len(vertices)) for axis in facing], axis=1)
+    lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+    return np.asarray(sums / lengths).take(merged, axis=0)
+
+
 class Head:
     """One head, drawn in the middle of a picture of `size` (width, height)."""
 
@@ -68,8 +89,7 @@ class Head:
         self._size = size
         arrays = dict(np.load(path))
         self.shape_names = [str(name) for name in arrays["H_DDS_HighRes/shape_names"]]
-        self._gl = moderngl.create_context(standalone=True, **_OFF_SCREEN)
-        self._gl.enable(moderngl.DEPTH_TEST)
+        self._gl = off_screen()
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)
         self._program["zoom"] = (2 / _VIEW_HEIGHT_M * size[1] / size[0], 2 / _VIEW_HEIGHT_M)
         self._target = self._gl.simple_framebuffer(
@@ -135,15 +155,7 @@ class _Part:
         if weights != self._weights:
             self._weights = weights
             vertices = self._rest + sum(w * self._deltas[name] for name, w in weights.items())
-            surface = np.hstack([vertices, self._normals(vertices)])
+            surface = np.hstack([vertices, vertex_normals(vertices, self._triangles, self._merged)])
             self._surface.write(surface.astype(np.float32).tobytes())
         self._texture.use()
         self._mesh.render()
-
-    def _normals(self, vertices: NDArray[np.float32]) -> NDArray[np.float64]:
-        a, b, c = vertices.take(self._triangles.T, axis=0)
-        corners = self._merged[self._triangles.T].ravel()
-        facing = np.tile(np.cross(b - a, c - a).T, 3)
-        sums = np.stack([np.bincount(corners, axis, len(vertices)) for axis in facing], axis=1)
-        lengths = np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return np.asarray(sums / lengths).take(self._merged, axis=0)

@@ -20,10 +20,11 @@ from .heads import Head, Light
 
 _SIZE, _FRAMES = (160, 192), 60 * FPS
 _SAMPLE = Path(__file__).parents[1] / "train" / "sample"
-_SAMPLE_HEADS = [
+SAMPLE_HEADS = [
     *("AIAN_F_1", "Asian_F_2", "Asian_M_1", "Black_F_1", "Black_M_2"),
     *("Hispanic_M_1", "MENA_F_1", "NHPI_M_1", "White_F_2", "White_M_3"),
 ]
+"""The default model never sees these, so they are also its held-out heads."""
 
 
 def render_video(head_file: Path, out: Path) -> Performance:
@@ -73,4 +74,4 @@ if __name__ == "__main__":
     if len(sys.argv) > 2:
         render_set(sorted(heads.glob("*.npz")), Path(sys.argv[2]))
     else:
-        render_set([heads / f"{name}.npz" for name in _SAMPLE_HEADS], _SAMPLE)
+        render_set([heads / f"{name}.npz" for name in SAMPLE_HEADS], _SAMPLE)

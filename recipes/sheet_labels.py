@@ -13,7 +13,9 @@ _HIDDEN = {
     "E": (5, 6, 7, 45),
     "M": (10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 28),
 }
-_NUMBERS = [int(au[2:]) for au in AU_NAMES]
+_NUMBERS = (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 18, 20, 23, 24, 25, 26, 28, 45)
+"""The AUs that were coded."""
+_SHIPPED = [_NUMBERS.index(int(au[2:])) for au in AU_NAMES]
 
 
 def parse_codes(codes: str) -> NDArray[np.float32]:
@@ -27,7 +29,7 @@ def parse_codes(codes: str) -> NDArray[np.float32]:
         elif code != "0":
             number, level = code.split(":")
             levels[_NUMBERS.index(int(number))] = np.nan if level == "?" else int(level)
-    return levels
+    return levels[_SHIPPED]
 
 
 def read_labels(path: Path, column: str = "codes") -> dict[str, NDArray[np.float32]]:

@@ -1,54 +1,63 @@
-"""Turns MediaPipe's scores for a photo into AU intensities. These are model labels, and noisy."""
+"""The training photos' labels: a model's reading of contact sheets, steadied by MediaPipe's."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.decomposition import PCA
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
 
 from facsline.facs import AU_NAMES
 
-_ANCHORS = {
-    "AU01": ("browInnerUp", 0.35, 0.72, 0.98),
-    "AU02": ("browOuterUp", 0.42, 0.72, 0.97),
-    "AU04": ("browDown", 0.20, 0.55, 0.88),
-    "AU05": ("eyeWide", 0.04, 0.11, 0.28),
-    "AU06": ("smileTimesSquint", 0.15, 0.50, 0.80),
-    "AU07": ("eyeSquint", 0.53, 0.70, 0.86),
-    "AU10": ("mouthUpperUp", 0.10, 0.68, 0.96),
-    "AU12": ("mouthSmile", 0.05, 0.62, 0.99),
-    "AU14": ("mouthDimple", 0.04, 0.14, 0.45),
-    "AU15": ("mouthFrown", 0.05, 0.22, 0.58),
-    "AU17": ("mouthShrugLower", 0.20, 0.55, 0.95),
-    "AU20": ("mouthStretch", 0.15, 0.42, 0.80),
-    "AU25": ("lipGap", 0.025, 0.16, 0.45),
-    "AU26": ("jawOpen", 0.04, 0.25, 0.70),
-    "AU45": ("eyeBlink", 0.30, 0.55, 0.78),
-}
-"""Each AU's score, and its values at intensities 0, 2 and 5.
+from .photos import Photos
+from .puppet.mesh import pose_of
+from .sheet_labels import read_labels
 
-Rest is above the score of most FairFace training photos with closed, unsmiling lips, since a
-face's shape alone moves a score. Full is about the top 0.05% of all of them.
-"""
-_BELOW_REST = -0.5
-"""The label of a score of 0. Labels fall below rest, so that a resting face reads a clean 0."""
+_SHEET_LABELS = Path(__file__).with_name("fairface_train_labels.csv")
+_MEASURED = ("AU12", "AU25", "AU26", "AU45")
+"""The labelling guide ties each level of these to a size."""
+_STRETCH = 1.35
+"""For the others, the sheets call a full movement 3 or 4, and the scale calls it 4 or 5."""
+_PULL = 0.4
+"""How far a label is raised towards a higher second opinion, by a level at most."""
 
 
-def weak_labels(scored: Mapping[str, NDArray[np.generic]]) -> NDArray[np.float32]:
-    """(photos, AUs) from what `recipes.blendshapes` saved. NaN is a label that is not known."""
-    names = [str(name).removesuffix("Left").removesuffix("Right") for name in scored["shapes"]]
-    sides = np.asarray(scored["scores"], np.float32)
-    scores = {name: sides[:, np.equal(names, name)].mean(axis=1) for name in set(names)}
-    points = np.asarray(scored["landmarks"], np.float32)
-    eyes = points[:, [33, 133]].mean(axis=1) - points[:, [362, 263]].mean(axis=1)
-    lips = points[:, 13] - points[:, 14]
-    scores["lipGap"] = np.linalg.norm(lips, axis=1) / np.linalg.norm(eyes, axis=1)
-    # MediaPipe's own scores for raised cheeks and a wrinkled nose never leave 0.
-    scores["smileTimesSquint"] = scores["mouthSmile"] * scores["eyeSquint"]
-    labels = {
-        au: np.interp(scores[name], [0, *anchors], [_BELOW_REST, 0, 2, 5])
-        for au, (name, *anchors) in _ANCHORS.items()
-    }
-    # Few photos have a wrinkled nose. Those that might are left unlabelled, and warps teach it.
-    might = (scores["mouthUpperUp"] > 0.2) & (scores["browDown"] > 0.3)
-    labels["AU09"] = np.where(might, np.nan, _BELOW_REST / 2)
-    return np.stack([labels[au] for au in AU_NAMES], axis=1).astype(np.float32)
+@dataclass(frozen=True)
+class WeakLabels:
+    coded: NDArray[np.float32]
+    """(photos, AUs), from the sheets. NaN is unknown."""
+    opinion: NDArray[np.float32]
+
+    @property
+    def targets(self) -> NDArray[np.float32]:
+        """A movement too faint to be coded still gets more than 0, so readings rise from rest."""
+        raised = self.coded + _PULL * (self.opinion - self.coded).clip(0, 1)
+        stretch = np.where(np.isin(list(AU_NAMES), _MEASURED), 1, _STRETCH)
+        return np.asarray(raised * stretch, np.float32)
+
+
+def weak_labels(photos: Photos) -> WeakLabels:
+    labelled, unknown = read_labels(_SHEET_LABELS), np.full(len(AU_NAMES), np.nan, np.float32)
+    coded = np.array([labelled.get(name, unknown) for name in photos.names])
+    return WeakLabels(coded, _second_opinion(photos, coded))
+
+
+def _second_opinion(photos: Photos, labels: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What a smooth function of MediaPipe's scores and landmarks makes of the labels."""
+    front = photos.landmarks[photos.facing.argmax()]
+    poses = (pose_of(front, face) for face in photos.landmarks)
+    shapes = [(f - s) @ np.linalg.inv(m) for f, (m, s) in zip(photos.landmarks, poses, strict=True)]
+    modes = PCA(60, whiten=True, random_state=0).fit_transform(
+        np.reshape(shapes, (len(shapes), -1))
+    )
+    scores = photos.scores.astype(np.float64)
+    inputs = np.c_[scale(np.sqrt(scores)), scale(np.log(scores + 1e-4)), modes]
+    features = Nystroem(gamma=0.002, n_components=1000, random_state=0).fit_transform(inputs)
+    opinions = [
+        Ridge(0.3).fit(features[known], column[known]).predict(features)
+        for column, known in zip(labels.T, ~np.isnan(labels.T), strict=True)
+    ]
+    return np.array(opinions, np.float32).T.clip(min=0)

@@ -26,20 +26,33 @@ def carry(face, pixels, after_s=0.04):
     return anchor.carry(Picture.from_rgb(pixels), face.region, after_s)
 
 
-@given(distance=st.floats(20, 300), angle=st.floats(-1.5, 1.5))
-def test_the_eyes_land_on_their_place_in_the_crop(distance, angle):
+@given(distance=st.floats(20, 300), angle=st.floats(-1.5, 1.5), follows_mouth=st.booleans())
+def test_the_eyes_land_on_their_place_in_the_crop(distance, angle, follows_mouth):
     reach = distance / 2 * np.array([np.cos(angle), np.sin(angle), 0])
-    eyes = np.array([[321.3, 250.8, 0]]) + np.array([-reach, reach])
+    down = 2 * np.array([-reach[1], reach[0], 0])
+    anchors = np.array([[321.3, 250.8, 0]]) + np.array([-reach, reach, down + reach / 4])
     pixels = np.zeros((541, 647, 3), np.uint8)
-    for x, y, _ in eyes:
+    for x, y, _ in anchors[:2]:
         # In sixteenths of a pixel, from the first pixel's centre.
         centre = (round(16 * (x - 0.5)), round(16 * (y - 0.5)))
         cv2.circle(pixels, centre, round(2 * distance), (255, 255, 255), -1, cv2.LINE_AA, 4)
-    crop = Picture.from_rgb(pixels).grey(crop_region(eyes, CropSpec()), 64) - 16.0
+    region = crop_region(anchors, CropSpec(64, 24, 19, follows_mouth))
+    crop = Picture.from_rgb(pixels).grey(region, 64) - 16.0
     for half, expected_x in ((crop[:, :32], 20), (crop[:, 32:], 12)):
         moments = cv2.moments(half)
         found = (moments["m10"] / moments["m00"] + 0.5, moments["m01"] / moments["m00"] + 0.5)
         assert found == pytest.approx((expected_x, 19), abs=0.2)
+
+
+@given(aside=st.floats(-30, 30), below=st.floats(65, 110))
+def test_only_a_crop_that_follows_the_mouth_keeps_it_in_place(aside, below):
+    anchors = np.array([[-50, 0, 0], [50, 0, 0], [aside, below, 0]])
+
+    def mouth_in(spec):
+        return np.linalg.solve(crop_region(anchors, spec).from_patch(64), (aside, below, 1))[:2]
+
+    assert mouth_in(CropSpec(64, 25, 20, True)) == pytest.approx((32, 42), abs=1.6)
+    assert mouth_in(CropSpec(64, 25, 20, False)) == pytest.approx((32 + aside / 4, 20 + below / 4))
 
 
 @pytest.mark.parametrize("side", [300, 500, 900, 1300])

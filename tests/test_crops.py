@@ -61,9 +61,10 @@ def test_only_the_subjects_face_is_kept(tmp_path, crop_cache):
 def test_reframing_moves_a_crop_by_what_it_is_told():
     wide = np.random.default_rng(0).integers(0, 256, (1, 80, 80), np.uint8)
     for frame, expected in [
-        ([0, 0, 1, 0], wide[:, 8:72, 8:72]),
-        ([2 / 64, -3 / 64, 1, 0], wide[:, 5:69, 10:74]),
-        ([0, 0, 1, np.pi / 2], np.rot90(wide[:, 8:72, 8:72], 1, (1, 2))),
+        ([0, 0, 1, 0, 0, 0], wide[:, 8:72, 8:72]),
+        ([2 / 64, -3 / 64, 1, 0, 0, 0], wide[:, 5:69, 10:74]),
+        ([0, 0, 1, np.pi / 2, 0, 0], np.rot90(wide[:, 8:72, 8:72], 1, (1, 2))),
+        ([0, 0, 1, 0, -2, 0], wide[:, 71:7:-1, 8:72]),
     ]:
         assert np.array_equal(reframe(wide, np.array([frame]), 64), expected)
 

@@ -14,9 +14,9 @@ def test_the_scores_are_those_of_the_pipelines_own_readings(facsline, lab, read)
     rows = [
         f"{p}.mp4,{p},{frame},{level:.3f},1" for p in "abc" for frame, level in enumerate(TRUTH)
     ]
-    write_lines(lab / "labels.csv", ["video,subject,frame,AU12,AU28", *rows])
+    write_lines(lab / "labels.csv", ["video,subject,frame,AU12,AU23", *rows])
     done = facsline("evaluate", "--data", lab, "--out", "scores")
-    assert "No model reads AU28" in done.stdout
+    assert "No model reads AU23" in done.stdout
     labels = np.tile(TRUTH, 3)
     readings = np.concatenate([curve(read(lab / f"{p}.mp4"), "AU12") for p in "abc"])
     whole, continuous = read_rows(lab / "scores" / "evaluation.csv")

@@ -42,7 +42,7 @@ def test_a_model_survives_saving_under_any_name(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2}, "Upgrade facsline"),
+        ({"version": 3}, "Upgrade facsline"),
         ({"format": "other"}, "not a facsline model"),
         ({"aus": ["=1+1"]}, "not a facsline model"),
         ({"scale": {"kind": "probability", "min": 0, "max": 1}}, "not a facsline model"),
@@ -80,7 +80,15 @@ def test_a_face_reads_the_same_in_any_batch(seed, faces):
 
 def test_a_file_of_format_1_opens_whole():
     model = load_model(DATA / "format-1.facsmodel")
-    assert (model.aus, model.crop) == (("AU12", "AU28"), CropSpec(64, 26, 20))
+    assert (model.aus, model.crop) == (("AU12", "AU28"), CropSpec(64, 26, 20, follows_mouth=False))
     assert model.origin == {"method": "mean grey level times 0.01 and 0.02"}
     grey = np.full((1, 64, 64), 100, np.uint8)
     assert CpuEngine(model).infer(grey)[0] == pytest.approx([1, 2])
+    assert model.sha256.startswith("b05185a60e2571e5")
+
+
+def test_a_file_of_format_2_opens_whole():
+    model = load_model(DATA / "format-2.facsmodel")
+    assert model == replace(
+        load_model(DATA / "format-1.facsmodel"), crop=CropSpec(64, 25, 20, True)
+    )

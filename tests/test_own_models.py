@@ -13,8 +13,8 @@ from facsline.engines import CpuEngine, load_model, save_model
 from facsline.facs import AU_NAMES
 from facsline.realtime import Analyzer, analyze
 
-OWN = load_model(DATA / "format-1.facsmodel")
-"""AU12 and AU28, from another crop than the shipped model's."""
+OWN = replace(load_model(DATA / "format-1.facsmodel"), aus=("AU12", "AU23"))
+"""AU12 and AU23, from another crop than the shipped model's."""
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_own_aus_replace_or_add_and_the_rest_stay_as_shipped(models, clip, read)
     mixed = list(analyze(clip, smooth=False, model=models))
     own = list(Analyzer(smooth=False, engine=CpuEngine(OWN)).analyze(clip))
     shipped = read(clip)
-    assert list(mixed[0].faces[0].aus) == sorted([*AU_NAMES, "AU28"])
+    assert list(mixed[0].faces[0].aus) == sorted([*AU_NAMES, "AU23"])
     for au in mixed[0].faces[0].aus:
         assert np.array_equal(curve(mixed, au), curve(own if au in OWN.aus else shipped, au))
     from_file = analyze(clip, smooth=False, model=models / "own.facsmodel")
@@ -41,12 +41,12 @@ def test_the_commands_take_a_model_and_record_which_read_what(
     facsline, models, clip, tmp_path, command
 ):
     assert facsline(*command, clip, "--out", "a.csv", "--model", models).returncode == 0
-    assert all(float(row["AU28"]) > 1 for row in read_rows(tmp_path / "a.csv"))
+    assert all(float(row["AU23"]) > 1 for row in read_rows(tmp_path / "a.csv"))
     model = json.loads((tmp_path / "a.csv.json").read_text())["model"]
     shipped = [au for au in AU_NAMES if au != "AU12"]
     assert model["parts"] == [
         {"sha256": load_model().sha256, "aus": shipped},
-        {"sha256": OWN.sha256, "aus": ["AU12", "AU28"]},
+        {"sha256": OWN.sha256, "aus": ["AU12", "AU23"]},
     ]
     assert model["sha256"] not in (OWN.sha256, load_model().sha256)
 

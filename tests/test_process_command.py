@@ -17,7 +17,8 @@ from facsline.realtime import analyze
 
 HEADER = (
     "frame,time_s,face_id,status,confidence,box_x,box_y,box_w,box_h,yaw_deg,pitch_deg,roll_deg,"
-    "AU01,AU02,AU04,AU05,AU06,AU07,AU09,AU10,AU12,AU14,AU15,AU17,AU20,AU25,AU26,AU45"
+    "AU01,AU02,AU04,AU05,AU06,AU07,AU09,AU10,AU12,AU14,AU15,AU17,AU18,AU20,"
+    "AU24,AU25,AU26,AU28,AU45"
 )
 
 

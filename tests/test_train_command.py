@@ -15,20 +15,20 @@ QUICK = ("--steps", 4, "--batch", 2)
 
 
 def test_a_new_au_is_learned_and_the_printed_command_uses_it(facsline, lab):
-    write_lines(lab / "labels.csv", [HEADER, *(row.replace(",12,", ",28,") for row in ROWS)])
+    write_lines(lab / "labels.csv", [HEADER, *(row.replace(",12,", ",23,") for row in ROWS)])
     shipped = DEFAULT_MODEL.read_bytes()
     options = ("--steps", 60, "--batch", 4, "--learning-rate", 0.002)
-    done = facsline("train", "--au", 28, "--data", lab, "--out", "my models", *options)
+    done = facsline("train", "--au", 23, "--data", lab, "--out", "my models", *options)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "step 60 of 60" in done.stdout and "has no AU28 to compare" in done.stdout
-    assert [path.name for path in (lab / "my models").iterdir()] == ["AU28.facsmodel"]
-    origin = load_model(lab / "my models" / "AU28.facsmodel").origin
+    assert "step 60 of 60" in done.stdout and "has no AU23 to compare" in done.stdout
+    assert [path.name for path in (lab / "my models").iterdir()] == ["AU23.facsmodel"]
+    origin = load_model(lab / "my models" / "AU23.facsmodel").origin
     assert sorted(origin["subjects"] + origin["held_out"]) == ["A", "B", "C"]
 
     (unseen,) = origin["held_out"]
     words = shlex.split(done.stdout.splitlines()[-1].replace("VIDEO", f"{unseen.lower()}.mp4"))
     assert facsline(*words[words.index("process") :]).returncode == 0
-    read = [float(row["AU28"]) for row in read_rows(lab / "curves.csv")]
+    read = [float(row["AU23"]) for row in read_rows(lab / "curves.csv")]
     assert read[22] > 2.5 and read[2] < 1.5
     assert DEFAULT_MODEL.read_bytes() == shipped
 

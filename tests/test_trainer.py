@@ -47,7 +47,7 @@ def test_the_papers_network_has_its_size_and_ignores_contrast():
 def test_a_start_from_the_shipped_model_reads_as_it_does():
     read = readings(with_outputs(SHIPPED.network, [8, None, 2]), CROPS)
     assert read[:, [0, 2]] == pytest.approx(CpuEngine(SHIPPED).infer(CROPS)[:, [8, 2]], abs=1e-4)
-    assert not read[:, 1].any()
+    assert np.ptp(read[:, 1]) == 0 and read[0, 1] < 0.5
 
 
 @pytest.mark.parametrize("make", [PaperNet, lambda outputs: SmallNet(outputs, own_features=True)])

@@ -11,14 +11,14 @@ from torch import Tensor
 
 def vary_scale(count: int, random: np.random.Generator) -> NDArray[np.float64]:
     """As `vary_frame`, but only the KBSS paper's zoom of 90% to 110%."""
-    frames = np.zeros((count, 4))
+    frames = np.zeros((count, 6))
     frames[:, 2] = 1 / random.uniform(0.9, 1.1, count)
     return frames
 
 
 def vary_frame(count: int, random: np.random.Generator) -> NDArray[np.float64]:
-    """(count, 4): shifts across and down as shares of the side, a factor for it, and a turn."""
-    frames = random.normal(0, [0.012, 0.012, 0.03, 0.035], (count, 4))
+    """(count, 6): shifts as shares of the side, a factor for it, a turn, a stretch and a shear."""
+    frames = random.normal(0, [0.01, 0.01, 0.025, 0.025, 0.025, 0.02], (count, 6))
     frames[:, 2] = np.exp(frames[:, 2])
     return frames
 
@@ -27,12 +27,13 @@ def reframe(
     wide: NDArray[np.uint8], frames: NDArray[np.float64], size_px: int
 ) -> NDArray[np.uint8]:
     """Cut crops from the middle of wider ones, (faces, side, side), each by its row of `frames`."""
-    dx, dy, zoom, turn = frames.T
-    cos, sin = zoom * np.cos(turn), zoom * np.sin(turn)
+    dx, dy, zoom, turn, stretch, shear = frames.T
+    across = zoom * np.exp(1j * turn)
+    down = across * (shear + 1j * (1 + stretch))
     middle, half = (wide.shape[-1] - 1) / 2, (size_px - 1) / 2
-    left = middle + dx * size_px - half * (cos - sin)
-    top = middle + dy * size_px - half * (sin + cos)
-    matrices = np.stack([cos, -sin, left, sin, cos, top], axis=1).reshape(-1, 2, 3)
+    corner = middle * (1 + 1j) + (dx + 1j * dy) * size_px - half * (across + down)
+    columns = np.stack([across, down, corner], axis=1)
+    matrices = np.stack([columns.real, columns.imag], axis=1)
     crops = np.empty((len(wide), size_px, size_px), np.uint8)
     # A linear filter would blur them, and a model would then meet sharper crops than it knows.
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP

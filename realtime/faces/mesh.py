@@ -29,6 +29,8 @@ _LIP_CORNERS = [61, 291]
 # Rigid points, in mirrored pairs and down the midline.
 _PICTURE_LEFT, _PICTURE_RIGHT = [33, 133, 234, 127], [263, 362, 454, 356]
 _FOREHEAD, _NOSE_BASE = [10, 109, 338], [2, 98, 327]
+_ANCHORING = [*_EYE_CORNERS[0], *_EYE_CORNERS[1], *_NOSE_BASE, *_LIP_CORNERS, 0]
+_TO_ANCHORS = np.repeat(np.diag([1 / 2, 1 / 2, 1 / 6]), [2, 2, 6], axis=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,10 @@ class Landmarks:
         """(2, 3): the eye centres, the one on the picture's left first."""
         centres: NDArray[np.float64] = self.points[_EYE_CORNERS].sum(axis=1) / 2
         return centres
+
+    @property
+    def anchors(self) -> NDArray[np.float64]:
+        return anchors_of(self.points)
 
     def moved_to(self, region: Square) -> "Landmarks":
         """The same face, shifted, turned and scaled along with its region."""
@@ -123,6 +129,11 @@ class Mesh:
         face = Landmarks(points, logit.item(), region_around(points))
         height = math.dist(points[_FOREHEAD[0]].tolist(), points[_NOSE_BASE[0]].tolist())
         return face if math.dist(*face.eyes.tolist()) < _MAX_EYE_SPREAD * height else None
+
+
+def anchors_of(points: NDArray[np.floating]) -> NDArray[np.float64]:
+    """(3, 3): the eye centres, and a point between the nose and the mouth."""
+    return np.asarray(_TO_ANCHORS @ points[_ANCHORING])
 
 
 def region_around(points: NDArray[np.float64]) -> Square:

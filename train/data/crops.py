@@ -29,6 +29,12 @@ _MAX_THREADS = 4
 _BATCH = 32
 
 
+def with_margin(spec: CropSpec) -> CropSpec:
+    return replace(
+        spec, size_px=spec.size_px + 2 * MARGIN_PX, eye_row_px=spec.eye_row_px + MARGIN_PX
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class ClipCrops:
     """One clip's crops. They are read when asked for, so that memory does not grow with the set."""
@@ -65,9 +71,7 @@ class ClipCrops:
 class CropCache:
     def __init__(self, spec: CropSpec, folder: Path | None = None) -> None:
         self.folder = folder or user_cache_path("facsline") / "crops"
-        self._spec = CropSpec(
-            spec.size_px + 2 * MARGIN_PX, spec.eye_distance_px, spec.eye_row_px + MARGIN_PX
-        )
+        self._spec = with_margin(spec)
 
     def load(
         self, clips: Iterable[Clip], show: Callable[[float], None] = lambda share: None

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from ...engines import Crops, CropSpec
 from ...facs import InputError
 from ...realtime import Face, Status
-from ...realtime.faces import FaceNetworks, Tracker
-from ...realtime.measure import measure
+from ...realtime.faces import FaceNetworks
+from ...realtime.measure import measure_frames
 from ...realtime.sources import Frame, as_source
 from ...realtime.sources.still import Still
+from ...realtime.subject_face import SubjectFace, clearly_largest
 from .labels import Clip
-from .subject_face import SubjectFace, clearly_largest
 
 SEVERAL_FACES, UNREADABLE = "several_faces", "unreadable"
 """Statuses besides the pipeline's."""
@@ -80,12 +80,7 @@ class Cutter:
         return index
 
     def _faces(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[tuple[Face, Crops]]]]:
-        for frame, tracked in Tracker(self._networks).track(frames):
-            specs = [self._spec]
-            yield (
-                frame,
-                [measure(key, fit, frame.picture, specs, ()) for key, fit in tracked.items()],
-            )
+        return measure_frames(frames, self._networks, [self._spec], ())
 
     def _keep(self, number: int, found: list[tuple[Face, Crops]], chosen: Face | None) -> str:
         """Write the chosen face's crop, and return the frame's status."""

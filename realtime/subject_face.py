@@ -1,9 +1,9 @@
-"""Decides which face in a clip the labels belong to."""
+"""Decides which face in a clip is its subject, once the whole clip has been seen."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ...realtime import Face
+from .results import Face
 
 _RIVAL = 0.6
 """Beside a face at least this share of its width, the largest is not clearly the subject."""
