@@ -6,11 +6,10 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..engines import CpuEngine, Crops, Engine, EngineSet, load_model, load_models
-from ..facs import MAX_INTENSITY
-from .baseline import MainFace, above_rest
+from ..engines import Baseline, CpuEngine, Crops, Engine, EngineSet, load_model, load_models
 from .calibration import take_neutral
 from .faces import FaceNetworks
+from .main_face import MainFace
 from .measure import measure_frames
 from .profile import Profile, load_profile
 from .results import FrameResult
@@ -48,8 +47,7 @@ class Analyzer:
         self._shipped = engine or CpuEngine(load_model())
         self.engines = EngineSet([self._shipped, *map(CpuEngine, own)])
         self.profile = load_profile(profile) if isinstance(profile, str | os.PathLike) else profile
-        self.rest = None if self.profile is None else self.profile.rest(self.engines)
-        """What each AU reads in the profile's face."""
+        self.baseline = self.baseline_of(self.profile) if self.profile else None
         self._idle_networks = [FaceNetworks()]
 
     def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
@@ -74,6 +72,9 @@ class Analyzer:
         judge = EngineSet([self._shipped])
         with self._face_networks() as networks:
             return take_neutral(as_source(source, fps), networks, judge, start_s, end_s, force)
+
+    def baseline_of(self, profile: Profile) -> Baseline:
+        return Baseline(self.engines, profile.crops(self.engines.specs))
 
     def _run(self, source: Source) -> Generator[FrameResult]:
         stop = threading.Event()
@@ -112,18 +113,17 @@ class Analyzer:
         names = self.engines.aus
         smoother, main_face = Smoother(), MainFace()
         for batch in batches:
-            raw = self.engines.infer([crops for _, by_id in batch for crops in by_id.values()])
-            rows = iter(raw.clip(0, MAX_INTENSITY))
+            crops = [face for _, by_id in batch for face in by_id.values()]
+            rows = iter(self.engines.outputs(crops))
             for result, by_id in batch:
-                read = {face_id: next(rows) for face_id in by_id}
+                outputs = {face_id: next(rows) for face_id in by_id}
+                main: set[int] = set()
+                if self.baseline:
+                    main = main_face.among(result.faces)
+                    outputs |= {key: self.baseline.apply(outputs[key]) for key in main & {*by_id}}
+                read = {key: self.engines.intensities(row) for key, row in outputs.items()}
                 if self.smooth:
                     read = smoother.smooth(result.time_s, read)
-                main: set[int] = set()
-                if self.rest is not None:
-                    main = main_face.among(result.faces)
-                    read = read | {
-                        key: above_rest(read[key], self.rest) for key in main & set(read)
-                    }
                 aus = {
                     key: dict(zip(names, row.tolist(), strict=True)) for key, row in read.items()
                 }

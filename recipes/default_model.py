@@ -14,18 +14,21 @@ import numpy as np
 import torch
 from sklearn.preprocessing import scale
 
-from facsline.engines import CropSpec
-from facsline.engines.network import SmallNet
+from facsline.engines import DEFAULT_MODEL, CropSpec, Model, save_model
+from facsline.engines.network import SmallNet, export_graph, export_onnx
 from facsline.facs import AU_NAMES
 from facsline.facs.files import replacing
 
+from .anchors import anchored
 from .episodes import Episodes, move_photos, render_heads
 from .fit import fit
 from .objective import Mix, Objective
 from .photos import Photos, cut_photos
 from .puppet.ict import IctHead
+from .second_input import fit_second_input
 from .sequences import SAMPLE_HEADS
 from .side_light import side_lights
+from .variation import Variation
 from .weak_labels import WeakLabels, weak_labels
 
 T = TypeVar("T")
@@ -82,9 +85,13 @@ def rebuild(data: Path, mediapipe_python: str, work: Path) -> None:
     *_, biases = network.parameters()
     biases.data = torch.tensor([-0.5] * len(AU_NAMES) + [_HINT_MEAN] * hints.shape[1])
     spec = CropSpec()
-    lights = side_lights(IctHead(data), spec, 1000)
-    objective = Objective(network, photos.crops, targets, hints, episodes, lights, Mix())
+    vary = Variation(side_lights(IctHead(data), spec, 1000))
+    objective = Objective(network, photos.crops, targets, hints, episodes, vary, Mix())
     fit(network, objective, work / "checkpoint.pt")
+    shipped = anchored(network, photos.crops[held_out], labels.coded[held_out])
+    head = fit_second_input(shipped, episodes, vary)
+    graphs = export_onnx(shipped, spec.size_px), export_graph(head, "readings", (2, len(AU_NAMES)))
+    save_model(Model(tuple(AU_NAMES), spec, _ORIGIN, *graphs), DEFAULT_MODEL)
 
 
 if __name__ == "__main__":

@@ -65,4 +65,7 @@ def _render(head: Head, episode: Episode, random: np.random.Generator, unrest: f
     for au, unsure in _UNSURE.items():
         if au in episode.peaks:
             labels[1:, [name in unsure and name not in episode.peaks for name in AU_NAMES]] = np.nan
+    # The heads have no wrinkles, so shapes that raise and lower the brows leave nothing to see.
+    if "AU01" in episode.peaks and "AU04" in episode.peaks:
+        labels[1:, np.isin(list(AU_NAMES), ["AU01", "AU02", "AU04"])] = np.nan
     return Rendered(pictures, labels)

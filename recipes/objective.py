@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -13,13 +12,13 @@ from torch.nn.functional import huber_loss
 
 from facsline.engines.network import FEATURES, SHARPNESS, AuNetwork
 from facsline.facs import AU_NAMES
-from facsline.train.augment import reframe, vary_frame, vary_light
 from facsline.train.kbss.losses import tuple_loss
 from facsline.train.kbss.settings import Knowledge, Method
 
 from .episodes import Episodes
 from .expressions import UPPER_FACE
 from .photos import WIDE
+from .variation import Variation
 
 _ROLES = "SABE"
 _SEAM_ROWS = WIDE.eye_row_px + WIDE.eye_distance_px * np.array([0.35, 0.55])
@@ -38,10 +37,8 @@ class Mix:
     """The episodes' labels. With more, the network ranks real faces worse."""
     rise: float = 0.3
     kbss: float = 0.01
-    side_lit: float = 0.25
-    """This and the next two are shares of the pictures."""
-    compressed: float = 0.15
     spliced: float = 0.3
+    """The share of the photos that get another's lower half."""
 
 
 class Objective:
@@ -52,12 +49,12 @@ class Objective:
         labels: NDArray[np.float32],
         hints: NDArray[np.float32],
         episodes: Sequence[Episodes],
-        lights: NDArray[np.float32],
+        vary: Variation,
         mix: Mix,
     ) -> None:
         self._network, self._crops, self._labels = network, crops, labels
         self._hints = hints
-        self._episodes, self._lights, self._mix = episodes, lights, mix
+        self._episodes, self._vary, self._mix = episodes, vary, mix
         # A face is drawn more often the rarer its rarest AU is, or rare AUs would read near 0.
         shown = np.nan_to_num(labels).clip(0, 3) / 3
         boost = (0.25 / np.maximum(shown.mean(axis=0), 2e-3)) ** 0.5
@@ -75,16 +72,16 @@ class Objective:
         frames = np.concatenate([each.crops[rows] for each, rows in drawn])
         acted = torch.from_numpy(np.concatenate([each.labels[rows] for each, rows in drawn]))
         wide = np.concatenate([photos, *frames])
-        features, read = self._network.features_and_intensities(self._varied(wide, random))
+        features, read = self._network.features_and_intensities(self._vary(wide, random))
         aus = acted.shape[-1]
         in_photos, in_episodes = read[: mix.photos], read[mix.photos :, :aus].reshape(acted.shape)
         of_episodes = features[mix.photos :].reshape(*acted.shape[:2], FEATURES)
         bent = _through_the_bend(in_episodes)
         return (
-            _error(in_photos[:, :aus], torch.from_numpy(labels))
-            + mix.hints * _error(in_photos[:, aus:], torch.from_numpy(hints))
-            + mix.acted * _error(in_episodes, acted)
-            + mix.rise * _error(_changes(bent), _changes(acted))
+            known_error(in_photos[:, :aus], torch.from_numpy(labels))
+            + mix.hints * known_error(in_photos[:, aus:], torch.from_numpy(hints))
+            + mix.acted * known_error(in_episodes, acted)
+            + mix.rise * known_error(_changes(bent), _changes(acted))
             + mix.kbss * _knowledge(of_episodes, bent, acted)
         )
 
@@ -105,27 +102,8 @@ class Objective:
         hints[:count] = np.nan
         return crops, labels, hints
 
-    def _varied(self, wide: NDArray[np.uint8], random: np.random.Generator) -> Tensor:
-        crops = reframe(wide, vary_frame(len(wide), random), self._lights.shape[-1])
-        lit = random.random(len(crops)) < self._mix.side_lit
-        crops[lit] = crops[lit] * self._lights[random.integers(len(self._lights), size=lit.sum())]
-        for row in np.flatnonzero(random.random(len(crops)) < self._mix.compressed):
-            crops[row] = _compressed(crops[row], random)
-        return vary_light(crops, random, torch.device("cpu"))
 
-
-def _compressed(crop: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
-    """As if the face had been of another size in a JPEG."""
-    side = int(random.uniform(0.8, 2) * len(crop))
-    stored = cv2.resize(crop, (side, side), interpolation=cv2.INTER_CUBIC)
-    _, content = cv2.imencode(
-        ".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(20, 70))]
-    )
-    read = np.asarray(cv2.imdecode(content, cv2.IMREAD_GRAYSCALE))
-    return np.asarray(cv2.resize(read, crop.shape, interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def _error(read: Tensor, labels: Tensor) -> Tensor:
+def known_error(read: Tensor, labels: Tensor) -> Tensor:
     known = ~labels.isnan()
     return huber_loss(read[known], labels[known], delta=1.5)
 
