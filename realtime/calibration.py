@@ -24,8 +24,9 @@ _SETTLING_S = 1.0
 _MAX_SPAN_S = 60
 _MAX_FRAMES = 120 * _MAX_SPAN_S
 _JUDGED, _KEPT = 300, 9
-_EXPRESSION = 2.0
-"""A face that reads this much of an AU is not at rest."""
+_PLAIN_AUS, _PLAIN_LIMIT, _OTHER_LIMIT = ("AU06", "AU12", "AU25", "AU26", "AU45"), 2.0, 3.5
+"""A face that reads this much is not at rest. A face's shape alone can raise the other AUs, and
+those faces are the ones that need a profile."""
 _STEADY = 1.0
 """How far a frame may be from the span's median, in every AU, and still count as the same face."""
 
@@ -48,11 +49,12 @@ def take_neutral(
     usual = np.median(readings, axis=0)
     distances = np.abs(readings - usual).max(axis=1)
     if not force:
-        if usual.max() >= _EXPRESSION:
-            au = engines.aus[usual.argmax()]
+        over = usual - np.where(np.isin(engines.aus, _PLAIN_AUS), _PLAIN_LIMIT, _OTHER_LIMIT)
+        if over.max() >= 0:
+            au, level = engines.aus[over.argmax()], usual[over.argmax()]
             raise InputError(
                 f"The face in {source.name} is not at rest: {au} ({AU_NAMES[au].lower()}) reads "
-                f"{usual.max():.1f}. Give a relaxed face, or --force if this is how it rests."
+                f"{level:.1f}. Give a relaxed face, or --force if this is how it rests."
             )
         if np.median(distances) > _STEADY:
             raise InputError(

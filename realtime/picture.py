@@ -87,6 +87,12 @@ class Picture:
         """Copy an RGB array of shape (height, width, 3)."""
         return cls(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), format="rgb24"))
 
+    @classmethod
+    def from_crop(cls, crop: Pixels) -> Self:
+        """What `grey` returned, with its levels as they are. Its side is even."""
+        colourless = np.full((len(crop) // 2, len(crop)), 128, np.uint8)
+        return cls(av.VideoFrame.from_ndarray(np.concatenate([crop, colourless]), format="yuv420p"))
+
     def grey(self, region: Region, size: int) -> Pixels:
         """The region as `size` x `size` grey levels, each the mean of the area that it covers."""
         fine = self._luma(region, 2 * size, cv2.BORDER_REPLICATE)

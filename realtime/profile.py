@@ -99,7 +99,7 @@ def load_profile(path: str | os.PathLike[str]) -> Profile:
 
 def _cut(pair: Pixels, spec: CropSpec) -> Pixels:
     way = int(spec.follows_mouth)
-    picture = Picture.from_rgb(np.dstack([pair[way]] * 3))
+    picture = Picture.from_crop(pair[way])
     return picture.grey(crop_region(anchors_in(STORED[way]), spec), spec.size_px)
 
 
