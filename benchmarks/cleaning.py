@@ -10,16 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from facsline.engines import load_model
 from facsline.engines.features import FeatureReader
+from facsline.facs import AU_NAMES
 from facsline.train.data import CropCache, place_labels, read_labels
-from facsline.train.data.find import read_photo_labels
 from facsline.train.data.photos import in_albums
 from facsline.train.metrics import Floats, rounded
 from facsline.train.wsc.cleaning import TRUSTED_AUS, Cleaning
 from facsline.train.wsc.graph import nearest
 from facsline.train.wsc.photo_set import PhotoSet
+
+from .accuracy.labels import agreed, fairface_passes
 
 _MODEL = load_model()
 _NOISE = {
@@ -64,32 +67,30 @@ def _rare(truth: Cleaning) -> Cleaning:
     return _subset(truth, np.r_[no, kept])
 
 
-def _photos(paths: list[Path | None], labels: dict[str, Floats], work: Path) -> dict[str, Cleaning]:
+def _photos(paths: list[Path | None], work: Path) -> PhotoSet:
     crops = CropCache(_MODEL.crop, work / "crops").load(a for a, _ in in_albums(paths).values())
-    photos = PhotoSet(paths, crops, _MODEL)
-    sets = {}
-    for au, levels in labels.items():
-        truth = Cleaning(
-            photos.features, photos.readings[au], levels[photos.rows], au in TRUSTED_AUS
-        )
-        sets[au] = _subset(truth, np.flatnonzero(~np.isnan(truth.weak)))
-    return sets
+    return PhotoSet(paths, crops, _MODEL)
+
+
+def _labelled(photos: PhotoSet, au: str, levels: Floats) -> Cleaning:
+    """`levels` has one for every photo, and NaN leaves a photo out."""
+    truth = Cleaning(photos.features, photos.readings[au], levels[photos.rows], au in TRUSTED_AUS)
+    return _subset(truth, np.flatnonzero(~np.isnan(truth.weak)))
 
 
 def _london(data: Path, work: Path) -> Cleaning:
     people = (data / "london" / "clear-smiles.txt").read_text().split()
     folders = [data / "london" / name for name in ("neutral", "smiling")]
     paths = [next(folder.glob(f"{person}*"), None) for folder in folders for person in people]
-    return _photos(paths, {"AU12": np.repeat([0.0, 1.0], len(people))}, work)["AU12"]
+    return _labelled(_photos(paths, work), "AU12", np.repeat([0.0, 1.0], len(people)))
 
 
-def _fairface(data: Path, work: Path) -> dict[str, Cleaning]:
+def _fairface(data: Path, names: list[str], work: Path) -> PhotoSet:
     if not (work / "val").exists():
         for path in (data / "fairface").glob("val-*.zip"):
             with zipfile.ZipFile(path) as archive:
                 archive.extractall(work)
-    table = read_photo_labels(Path(__file__).with_name("fairface_val_labels.csv"), work)
-    return _photos(table.photos, table.labels, work)
+    return _photos([work / f"{name}.webp" for name in names], work)
 
 
 def _heads(sequences: Path, work: Path) -> Iterator[tuple[str, Cleaning]]:
@@ -134,6 +135,17 @@ def _print_graded(name: str, truth: Cleaning) -> None:
         print(f"| {name} ({len(levels):,}) | {share:.0%} | {' | '.join(cells)} |", flush=True)
 
 
+def _print_first_pass(photos: PhotoSet, first: Floats, second: Floats) -> None:
+    """Real errors: how well one pass of model labels, once cleaned, agrees with the other."""
+    scores = []
+    for au, weak, other in zip(AU_NAMES, np.sign(first.T), np.sign(second.T), strict=True):
+        unknown = 0 * (weak + other)
+        cleaning, check = (_labelled(photos, au, each + unknown) for each in (weak, other))
+        scores.append([f1_score(check.weak, method(cleaning)) for method in _METHODS.values()])
+    cells = " | ".join(f"{score:.3f}" for score in np.mean(scores, axis=0))
+    print(f"| FairFace, {len(scores)} AUs | Its own | {cells} |")
+
+
 def main(data: Path, sequences: Path, work: Path) -> None:
     def heading(measure: str) -> None:
         print(
@@ -142,7 +154,13 @@ def main(data: Path, sequences: Path, work: Path) -> None:
             + "|"
         )
 
-    fairface, heads = _fairface(data, work), dict(_heads(sequences, work))
+    names, first, second = fairface_passes()
+    photos, heads = _fairface(data, names, work), dict(_heads(sequences, work))
+    levels = dict(zip(AU_NAMES, agreed(first, second).T, strict=True))
+    fairface = {
+        au: _labelled(photos, au, np.where(levels[au] == 1, np.nan, np.sign(levels[au])))
+        for au in TRUSTED_AUS
+    }
     heading("% right")
     _print_rows("London AU12", _london(data, work), list(_NOISE), draws=50, balanced=False)
     _print_rows("FairFace AU12", fairface["AU12"], list(_NOISE), draws=5, balanced=False)
@@ -157,6 +175,8 @@ def main(data: Path, sequences: Path, work: Path) -> None:
     heading("MAE, levels 0 to 5")
     for au, truth in heads.items():
         _print_graded(f"Heads {au}", truth)
+    heading("Mean F1 against a second pass")
+    _print_first_pass(photos, first, second)
 
 
 if __name__ == "__main__":

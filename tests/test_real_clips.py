@@ -6,7 +6,10 @@ import av
 import numpy as np
 from support import all_aus, curve
 
-from facsline.realtime import Status, analyze
+from benchmarks.accuracy.labels import clip_pairs
+from benchmarks.accuracy.scores import auc
+from facsline.facs import AU_NAMES
+from facsline.realtime import Analyzer, Status, analyze
 from facsline.realtime.faces.drift import Anchor
 from facsline.realtime.sources import VIDEO_SUFFIXES
 
@@ -42,3 +45,25 @@ def test_carried_landmarks_read_like_a_fit_in_every_frame(shared_data, read, mon
     monkeypatch.setattr(Anchor, "carry", lambda *arguments: None)
     difference = np.abs(carried - all_aus(read(path)))
     assert 0 < np.nanmean(difference) < 0.03
+
+
+def test_london_faces_rest_under_1_and_their_smiles_rise(shared_data, read):
+    neutral, smiling = (
+        all_aus(read(path)[0] for path in sorted(shared_data.glob(f"london/{view}/*.jpg")))
+        for view in ("neutral", "smiling")
+    )
+    assert len(neutral) == len(smiling) == 102
+    assert (neutral < 1).mean() >= 0.97
+    assert (neutral < 1).mean(axis=0).min() >= 0.9
+    assert (smiling > neutral)[:, list(AU_NAMES).index("AU12")].mean() >= 0.95
+
+
+def test_the_labelled_episodes_rise_in_the_right_aus(shared_data):
+    pairs, analyzer = clip_pairs(), Analyzer()
+    read = {
+        f"{clip}/{result.frame}": all_aus([result])[0]
+        for clip in {name.rpartition("/")[0] for name in pairs.rests}
+        for result in analyzer.analyze(shared_data / clip)
+    }
+    rises = [read[peak] - read[rest] for rest, peak in zip(pairs.rests, pairs.peaks, strict=True)]
+    assert np.nanmean(auc(pairs.clear_rises, np.array(rises))) >= 0.96
