@@ -11,12 +11,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from facsline.facs import AU_NAMES
 from facsline.realtime.align import crop_region
 from facsline.realtime.faces.mesh import Mesh
 from facsline.realtime.picture import Picture, Square
 
-from .expressions import UPPER_FACE, draw_episode
+from .expressions import IN_UPPER, draw_episode
 from .head_episodes import SIZE, render_episodes
 from .heads import Head
 from .photos import WIDE, Photos
@@ -27,6 +26,7 @@ from .puppet.puppet import Puppet
 _MIN_FACING = 0.88
 """About 28 degrees. Past it, the far side of a photo has too few pixels to move."""
 _AT_REST = 0.6
+_RESTLESS = 0.5
 _AROUND_HEAD = Square(SIZE[0] / 2, SIZE[1] / 2, 0.9 * SIZE[1])
 
 
@@ -45,8 +45,7 @@ class Episodes:
 
 def move_photos(data: Path, photos: Photos, labels: NDArray[np.float32], count: int) -> Episodes:
     """Only a half of a face that its `labels` find at rest is moved."""
-    in_upper = np.isin(list(AU_NAMES), UPPER_FACE)
-    upper, lower = np.array([(labels[:, half] < _AT_REST).all(1) for half in (in_upper, ~in_upper)])
+    upper, lower = np.array([(labels[:, half] < _AT_REST).all(1) for half in (IN_UPPER, ~IN_UPPER)])
     chances = (photos.facing > _MIN_FACING) * (0.25 * upper + 0.5 * lower + upper * lower)
     # A movement that a blurred or dark photo would hide teaches only noise.
     detail = np.array(
@@ -66,12 +65,12 @@ def move_photos(data: Path, photos: Photos, labels: NDArray[np.float32], count: 
     return Episodes.of(made)
 
 
-def render_heads(files: list[Path], count_each: int, restless: float = 0.5) -> Episodes:
+def render_heads(files: list[Path], count_each: int) -> Episodes:
     mesh, made = Mesh(), []
     for file in files:
         random = np.random.default_rng(zlib.crc32(file.stem.encode()))
         with closing(Head(file, SIZE)) as head:
-            for rendered in itertools.islice(render_episodes(head, random, restless), count_each):
+            for rendered in itertools.islice(render_episodes(head, random, _RESTLESS), count_each):
                 crops = [
                     picture.grey(crop_region(face.anchors, WIDE), WIDE.size_px)
                     for picture in map(Picture.from_rgb, rendered.pictures)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from facsline.facs import AU_NAMES
 
-UPPER_FACE = ("AU01", "AU02", "AU04", "AU05", "AU06", "AU07", "AU09", "AU45")
+IN_UPPER = np.isin(list(AU_NAMES), ["AU01", "AU02", "AU04", "AU05", "AU06", "AU07", "AU09", "AU45"])
+"""Whether each AU moves the upper half of the face."""
 
 _UPPER = {
     **{"1 2": 5, "1 2 5": 4, "1": 2, "2": 1.5, "1 4": 3, "1 2 4 5": 1, "1 4 7": 0.7, "5": 2.5},

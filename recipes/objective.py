@@ -16,13 +16,13 @@ from facsline.train.kbss.losses import tuple_loss
 from facsline.train.kbss.settings import Knowledge, Method
 
 from .episodes import Episodes
-from .expressions import UPPER_FACE
+from .expressions import IN_UPPER
 from .photos import WIDE
 from .variation import Variation
 
 _ROLES = "SABE"
 _SEAM_ROWS = WIDE.eye_row_px + WIDE.eye_distance_px * np.array([0.35, 0.55])
-_IN_UPPER, _AT_THE_SEAM = (np.isin(list(AU_NAMES), aus) for aus in (UPPER_FACE, ("AU06", "AU09")))
+_AT_THE_SEAM = np.isin(list(AU_NAMES), ["AU06", "AU09"])
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Objective:
         crops[:count] = (1 - below) * crops[:count] + below * self._crops[others]
         own, other = labels[:count], self._labels[others]
         unclear = _AT_THE_SEAM & (np.maximum(own, other) >= 1)
-        labels[:count] = np.where(unclear, np.nan, np.where(_IN_UPPER, own, other))
+        labels[:count] = np.where(unclear, np.nan, np.where(IN_UPPER, own, other))
         hints[:count] = np.nan
         return crops, labels, hints
 
