@@ -16,9 +16,10 @@ from facsline.train.augment import as_tensor
 from facsline.train.data.crops import MARGIN_PX
 
 _GAIN = 1.15
-_FALSE_SHARE, _FALSE_SHARES = 0.04, {"AU01": 0.06, "AU02": 0.06, "AU05": 0.06}
-"""Of the faces coded without an AU, those that may read 1 or more. Brows and lids differ so much
-at rest that a stricter share would hide a full movement in a face whose own are low."""
+_FALSE_SHARE, _FALSE_SHARES = 0.04, {"AU01": 0.06, "AU02": 0.06, "AU05": 0.03}
+"""Of the faces coded without an AU, those that may read 1 or more. Brows differ so much at rest
+that a stricter share would hide a full movement in a face whose own are low. Looking into a
+lens raises the lids, which few of these photos show."""
 _MAX_SHIFT = 0.8
 _ONE = math.log(math.expm1(SHARPNESS)) / SHARPNESS
 """What the soft zero turns into a reading of 1."""
