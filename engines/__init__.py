@@ -1,6 +1,5 @@
 """The model file and the back ends that run it. Nothing imported here loads torch."""
 
-from .baseline import Baseline
 from .cpu import CpuEngine
 from .engine import Engine
 from .engine_set import Crops, EngineSet, load_models
@@ -8,7 +7,6 @@ from .model_file import DEFAULT_MODEL, CropSpec, Model, load_model, save_model
 
 __all__ = [
     "DEFAULT_MODEL",
-    "Baseline",
     "CpuEngine",
     "CropSpec",
     "Crops",

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..facs import MAX_INTENSITY, ModelError
+from ..facs import ModelError
 from .engine import Engine
 from .model_file import SUFFIX, CropSpec, Model, load_model
 
@@ -31,12 +31,10 @@ class EngineSet:
         self.specs = tuple(dict.fromkeys(engine.model.crop for engine in self.parts))
         self.backend = engines[0].backend
         self.max_batch = engines[0].max_batch
-        names = [(engine, au) for engine in self.parts for au in engine.model.aus]
-        self._columns = np.array([names.index((reader[au], au)) for au in self.aus])
-        self._width = len(names)
-        edges = np.cumsum([0, *(len(engine.model.aus) for engine in self.parts)]).tolist()
-        self.spans = dict(zip(self.parts, map(slice, edges, edges[1:]), strict=False))
-        """Each engine's columns among `outputs`."""
+        self._columns = [
+            (engine, [engine.model.aus.index(au) for au in aus], [self.aus.index(au) for au in aus])
+            for engine, aus in self.parts.items()
+        ]
 
     @property
     def sha256(self) -> str:
@@ -46,18 +44,14 @@ class EngineSet:
             hashes[0] if len(hashes) == 1 else hashlib.sha256(" ".join(hashes).encode()).hexdigest()
         )
 
-    def outputs(self, faces: Sequence[Crops]) -> NDArray[np.float64]:
-        """(faces, outputs): all that every engine gives, side by side."""
-        outputs = np.empty((len(faces), self._width))
+    def infer(self, faces: Sequence[Crops]) -> NDArray[np.float64]:
+        """(faces, AUs) intensities, not yet clipped."""
+        intensities = np.empty((len(faces), len(self.aus)))
         if faces:
             crops = {spec: np.stack([face[spec] for face in faces]) for spec in self.specs}
-            for engine, own in self.spans.items():
-                outputs[:, own] = engine.infer(crops[engine.model.crop])
-        return outputs
-
-    def intensities(self, outputs: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Those of `outputs` that stand for `aus`, clipped to the scale."""
-        return outputs[..., self._columns].clip(0, MAX_INTENSITY)
+            for engine, own, shared in self._columns:
+                intensities[:, shared] = engine.infer(crops[engine.model.crop])[:, own]
+        return intensities
 
 
 def model_files(folder: Path) -> list[Path]:

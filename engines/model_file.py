@@ -1,4 +1,4 @@
-"""The model file: a zip of `model.json` and ONNX graphs. Nothing in it is code or a pickle."""
+"""The model file: a zip of `model.json` and `network.onnx`. Nothing in it is code or a pickle."""
 
 import hashlib
 import json
@@ -50,8 +50,6 @@ class Model:
     """What made the weights: the method, the data and its licence."""
     network: bytes
     """ONNX: `crops` (batch, 1, size, size) to `intensities` (batch, AUs), both float32."""
-    calibration: bytes | None = None
-    """ONNX: `readings` (batch, 2, AUs), of a face and of that face at rest, to `intensities`."""
 
     def __post_init__(self) -> None:
         named = all(re.fullmatch(r"AU\d\d", au) for au in self.aus)
@@ -69,9 +67,7 @@ class Model:
         if not self.crop.follows_mouth:
             del crop["follows_mouth"]
         meaning = json.dumps([self.aus, crop])
-        return hashlib.sha256(
-            meaning.encode() + self.network + (self.calibration or b"")
-        ).hexdigest()
+        return hashlib.sha256(meaning.encode() + self.network).hexdigest()
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -83,14 +79,11 @@ def save_model(model: Model, path: Path) -> None:
         "scale": _SCALE,
         "preprocessing": {"pixels": _PIXELS, "crop": asdict(model.crop)},
         "origin": model.origin,
-        "calibration": bool(model.calibration),
     }
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models make equal files.
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header, indent=2))
         archive.writestr(zipfile.ZipInfo("network.onnx"), model.network)
-        if model.calibration:
-            archive.writestr(zipfile.ZipInfo("calibration.onnx"), model.calibration)
 
 
 def load_model(path: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
@@ -114,9 +107,7 @@ def load_model(path: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
             if header["scale"] != _SCALE:
                 raise ValueError("another scale")
             crop = CropSpec(**{"follows_mouth": False} | header["preprocessing"]["crop"])
-            network = archive.read("network.onnx")
-            calibration = archive.read("calibration.onnx") if header.get("calibration") else None
-            return Model(tuple(header["aus"]), crop, header["origin"], network, calibration)
+            return Model(tuple(header["aus"]), crop, header["origin"], archive.read("network.onnx"))
     except OSError as error:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}. Check it.") from error
     except (

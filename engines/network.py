@@ -132,18 +132,13 @@ def _block(before: int, after: int, kernel: int, stride: int, padding: int) -> l
 
 def export_onnx(network: nn.Module, size_px: int) -> bytes:
     """The graph that a model file holds. Its weights keep their names in torch."""
-    return export_graph(network, "crops", (1, size_px, size_px))
-
-
-def export_graph(network: nn.Module, input_name: str, shape: tuple[int, ...]) -> bytes:
-    """`shape` is that of one face's input."""
     # The exporter remarks on torchvision's absence and on torch's own deprecations.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
             network.eval(),
-            (torch.zeros(2, *shape),),
-            input_names=[input_name],
+            (torch.zeros(2, 1, size_px, size_px),),
+            input_names=["crops"],
             output_names=["intensities"],
             dynamic_shapes=({0: "batch"},),
             opset_version=18,

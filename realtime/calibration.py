@@ -45,7 +45,7 @@ def take_neutral(
     with closing(source.frames(threading.Event())) as frames:
         pictures = _subject(_span(frames, source, start_s, end_s), networks, source.name)
     seen = Profile(np.stack(_spread(pictures, _JUDGED)))
-    readings = engines.intensities(engines.outputs(seen.crops(engines.specs)))
+    readings = seen.readings(engines)
     usual = np.median(readings, axis=0)
     distances = np.abs(readings - usual).max(axis=1)
     if not force:

@@ -6,10 +6,11 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..engines import Baseline, CpuEngine, Crops, Engine, EngineSet, load_model, load_models
+from ..engines import CpuEngine, Crops, Engine, EngineSet, load_model, load_models
+from ..facs import MAX_INTENSITY
+from .baseline import MainFace, above_rest
 from .calibration import take_neutral
 from .faces import FaceNetworks
-from .main_face import MainFace
 from .measure import measure_frames
 from .profile import Profile, load_profile
 from .results import FrameResult
@@ -47,7 +48,8 @@ class Analyzer:
         self._shipped = engine or CpuEngine(load_model())
         self.engines = EngineSet([self._shipped, *map(CpuEngine, own)])
         self.profile = load_profile(profile) if isinstance(profile, str | os.PathLike) else profile
-        self.baseline = self.baseline_of(self.profile) if self.profile else None
+        self.rest = self.profile.rest(self.engines) if self.profile else None
+        """What each AU reads in the profile's face."""
         self._idle_networks = [FaceNetworks()]
 
     def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
@@ -72,9 +74,6 @@ class Analyzer:
         judge = EngineSet([self._shipped])
         with self._face_networks() as networks:
             return take_neutral(as_source(source, fps), networks, judge, start_s, end_s, force)
-
-    def baseline_of(self, profile: Profile) -> Baseline:
-        return Baseline(self.engines, profile.crops(self.engines.specs))
 
     def _run(self, source: Source) -> Generator[FrameResult]:
         stop = threading.Event()
@@ -113,15 +112,14 @@ class Analyzer:
         names = self.engines.aus
         smoother, main_face = Smoother(), MainFace()
         for batch in batches:
-            crops = [face for _, by_id in batch for face in by_id.values()]
-            rows = iter(self.engines.outputs(crops))
+            raw = self.engines.infer([crops for _, by_id in batch for crops in by_id.values()])
+            rows = iter(raw.clip(0, MAX_INTENSITY))
             for result, by_id in batch:
-                outputs = {face_id: next(rows) for face_id in by_id}
+                read = {face_id: next(rows) for face_id in by_id}
                 main: set[int] = set()
-                if self.baseline:
+                if self.rest is not None:
                     main = main_face.among(result.faces)
-                    outputs |= {key: self.baseline.apply(outputs[key]) for key in main & {*by_id}}
-                read = {key: self.engines.intensities(row) for key, row in outputs.items()}
+                    read |= {key: above_rest(read[key], self.rest) for key in main & read.keys()}
                 if self.smooth:
                     read = smoother.smooth(result.time_s, read)
                 aus = {

@@ -8,15 +8,15 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from ..engines import Crops, CropSpec
-from ..facs import InputError, OutputError
+from ..engines import CropSpec, EngineSet
+from ..facs import MAX_INTENSITY, InputError, OutputError
 from ..facs.files import replacing
 from .align import anchors_in, crop_region
 from .picture import Picture, Pixels
@@ -40,9 +40,14 @@ class Profile:
     def sha256(self) -> str:
         return hashlib.sha256(self.pictures.tobytes()).hexdigest()
 
-    def crops(self, specs: Sequence[CropSpec]) -> list[Crops]:
-        """Each moment, cut as the pipeline would have cut it."""
-        return [{spec: _cut(pair, spec) for spec in specs} for pair in self.pictures]
+    def readings(self, engines: EngineSet) -> NDArray[np.float64]:
+        """(moments, AUs): what the models read at each moment."""
+        faces = [{spec: _cut(pair, spec) for spec in engines.specs} for pair in self.pictures]
+        return engines.infer(faces).clip(0, MAX_INTENSITY)
+
+    def rest(self, engines: EngineSet) -> NDArray[np.float64]:
+        """Each AU's reading at rest."""
+        return np.asarray(np.median(self.readings(engines), axis=0))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file, so that `path` holds either the whole of it or what it held before.

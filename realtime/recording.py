@@ -67,11 +67,11 @@ class Recording:
             "baseline": "none",
         }
         self._calibrated_ids: list[int] = []
-        if analyzer.profile and analyzer.baseline:
+        if analyzer.profile and analyzer.rest is not None:
             self._provenance["baseline"] = "profile"
             self._provenance["profile"] = {
                 "sha256": analyzer.profile.sha256,
-                "rest": {au: round(level, 3) for au, level in analyzer.baseline.rest.items()},
+                "rest": dict(zip(engines.aus, analyzer.rest.round(3).tolist(), strict=True)),
                 "face_ids": self._calibrated_ids,
             }
 

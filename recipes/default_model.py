@@ -15,7 +15,7 @@ import torch
 from sklearn.preprocessing import scale
 
 from facsline.engines import DEFAULT_MODEL, CropSpec, Model, save_model
-from facsline.engines.network import SmallNet, export_graph, export_onnx
+from facsline.engines.network import SmallNet, export_onnx
 from facsline.facs import AU_NAMES
 from facsline.facs.files import replacing
 
@@ -25,7 +25,6 @@ from .fit import fit
 from .objective import Mix, Objective
 from .photos import Photos, cut_photos
 from .puppet.ict import IctHead
-from .second_input import fit_second_input
 from .sequences import SAMPLE_HEADS
 from .side_light import side_lights
 from .variation import Variation
@@ -89,9 +88,8 @@ def rebuild(data: Path, mediapipe_python: str, work: Path) -> None:
     objective = Objective(network, photos.crops, targets, hints, episodes, vary, Mix())
     fit(network, objective, work / "checkpoint.pt")
     shipped = anchored(network, photos.crops[held_out], labels.coded[held_out])
-    head = fit_second_input(shipped, episodes, vary)
-    graphs = export_onnx(shipped, spec.size_px), export_graph(head, "readings", (2, len(AU_NAMES)))
-    save_model(Model(tuple(AU_NAMES), spec, _ORIGIN, *graphs), DEFAULT_MODEL)
+    graph = export_onnx(shipped, spec.size_px)
+    save_model(Model(tuple(AU_NAMES), spec, _ORIGIN, graph), DEFAULT_MODEL)
 
 
 if __name__ == "__main__":

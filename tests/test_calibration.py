@@ -8,29 +8,18 @@ from hypothesis import strategies as st
 from media import DATA, portrait, scene, write_video
 from support import all_aus, assert_refused, curve, read_rows
 
-from facsline.engines import load_model
-from facsline.engines.baseline import rule_of, subtract
 from facsline.facs import AU_NAMES, InputError
 from facsline.realtime import Analyzer, Box, Face, Status, analyze, load_profile
-from facsline.realtime.main_face import MainFace
+from facsline.realtime.baseline import MainFace, above_rest
 from facsline.realtime.sources import Paced, as_source
 
 NEUTRAL, SMILE, BLINK = (portrait(f"a-{view}") for view in ("neutral", "smile", "blink"))
-SECOND_INPUT = rule_of(load_model())
 
 
 @pytest.fixture(scope="module")
 def smiling_profile(analyzer):
     """A baseline so far from rest that its effect cannot be missed."""
     return analyzer.calibrate(SMILE, force=True)
-
-
-def rest_of(analyzer, profile):
-    return [*analyzer.baseline_of(profile).rest.values()]
-
-
-def each_moment(analyzer, profile):
-    return analyzer.engines.outputs(profile.crops(analyzer.engines.specs))
 
 
 def face(face_id, width, status=Status.OK):
@@ -64,7 +53,7 @@ def test_live_applies_a_profile_as_process_does(facsline, tmp_path, clip, smilin
 @pytest.mark.parametrize("model", [None, DATA / "format-1.facsmodel"])
 def test_a_stored_face_reads_as_the_picture_that_it_came_from(smiling_profile, model):
     direct = all_aus(Analyzer(model=model).analyze(SMILE))[0]
-    assert rest_of(Analyzer(model=model), smiling_profile) == pytest.approx(direct, abs=0.08)
+    assert Analyzer(model=model, profile=smiling_profile).rest == pytest.approx(direct, abs=0.08)
 
 
 def test_only_the_main_face_is_calibrated(read, smiling_profile):
@@ -86,20 +75,11 @@ def test_the_profile_stays_with_its_face_and_never_passes_to_a_bystander():
 
 @given(rest=st.floats(0, 4.9), low=st.floats(0, 5), high=st.floats(0, 5))
 def test_subtraction_keeps_the_order_and_both_ends_of_the_scale(rest, low, high):
-    first, second, at_rest, top = subtract(
+    first, second, at_rest, top = above_rest(
         np.array([*sorted([low, high]), rest, 5]), np.array(rest)
     )
-    assert first <= second
+    assert 0 <= first <= second <= 5
     assert (at_rest, top) == (0, pytest.approx(5))
-
-
-@given(seed=st.integers(0, 2**32), au=st.integers(0, len(AU_NAMES) - 1))
-def test_the_second_input_reads_0_at_rest_and_rises_with_a_movement(seed, au):
-    rest = np.random.default_rng(seed).exponential(0.1, len(AU_NAMES))
-    moved = rest + 3 * (np.arange(len(rest)) == au)
-    assert SECOND_INPUT(rest, rest) == pytest.approx(0, abs=1e-5)
-    assert SECOND_INPUT(moved, rest).argmax() == au
-    assert SECOND_INPUT(moved, rest)[au] > 1
 
 
 def test_an_own_model_has_its_rest_subtracted_and_leaves_the_other_aus_alone(smiling_profile):
@@ -108,7 +88,7 @@ def test_an_own_model_has_its_rest_subtracted_and_leaves_the_other_aus_alone(smi
         next(analyze(brighter, model=model, profile=profile)).faces[0].aus
         for model, profile in [(own, None), (own, smiling_profile), (None, smiling_profile)]
     )
-    rest = Analyzer(model=own, profile=smiling_profile).baseline.rest["AU12"]
+    rest = Analyzer(model=own, profile=smiling_profile).rest[list(AU_NAMES).index("AU12")]
     assert 0 < mixed["AU12"] == pytest.approx(5 * (plain["AU12"] - rest) / (5 - rest))
     assert {au for au in AU_NAMES if mixed[au] != shipped[au]} == {"AU12", "AU28"}
 
@@ -126,7 +106,7 @@ def test_a_span_is_taken_alone_and_without_its_blink(analyzer):
     frames = [SMILE] * 40 + [NEUTRAL] * 8 + [BLINK] * 3 + [NEUTRAL] * 9 + [SMILE] * 40
     profile = analyzer.calibrate(frames, start_s=4, end_s=5.9, fps=10)
     at_rest = all_aus(analyzer.analyze(NEUTRAL))[0]
-    assert np.abs(each_moment(analyzer, profile) - at_rest).max() < 0.3
+    assert np.abs(profile.readings(analyzer.engines) - at_rest).max() < 0.3
 
 
 def test_a_live_source_settles_first_and_ends_by_itself(analyzer):
@@ -136,7 +116,7 @@ def test_a_live_source_settles_first_and_ends_by_itself(analyzer):
             yield NEUTRAL
 
     profile = analyzer.calibrate(Paced(as_source(camera(), fps=10)))
-    assert each_moment(analyzer, profile)[:, list(AU_NAMES).index("AU12")].max() < 1
+    assert profile.readings(analyzer.engines)[:, list(AU_NAMES).index("AU12")].max() < 1
 
 
 @pytest.mark.parametrize(
@@ -179,7 +159,7 @@ def test_a_profile_of_format_1_opens_whole(analyzer):
     profile = load_profile(DATA / "profile-1.json")
     assert profile.pictures.shape == (1, 2, 160, 160)
     direct = all_aus(analyzer.analyze(portrait("b-neutral")))[0]
-    assert rest_of(analyzer, profile) == pytest.approx(direct, abs=0.1)
+    assert profile.rest(analyzer.engines) == pytest.approx(direct, abs=0.1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

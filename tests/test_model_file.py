@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from media import DATA
 
 from facsline.engines import DEFAULT_MODEL, CpuEngine, CropSpec, load_model, save_model
-from facsline.engines.baseline import rule_of
 from facsline.facs import AU_NAMES, ModelError
 
 MODEL = load_model()
@@ -20,14 +19,13 @@ def rewrite(path, **changes):
     with zipfile.ZipFile(DEFAULT_MODEL) as old, zipfile.ZipFile(path, "w") as new:
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | changes))
         new.writestr("network.onnx", old.read("network.onnx"))
-        new.writestr("calibration.onnx", old.read("calibration.onnx"))
     return path
 
 
 def test_the_shipped_model_is_small_and_describes_itself():
     assert DEFAULT_MODEL.stat().st_size < 5_000_000
     with zipfile.ZipFile(DEFAULT_MODEL) as archive:
-        assert archive.namelist() == ["model.json", "network.onnx", "calibration.onnx"]
+        assert archive.namelist() == ["model.json", "network.onnx"]
         header = json.loads(archive.read("model.json"))
     assert header["aus"] == list(AU_NAMES)
     assert header["scale"] == {"kind": "intensity", "min": 0, "max": 5}
@@ -59,8 +57,6 @@ def test_a_header_that_does_not_fit_is_refused(tmp_path, changes, words):
 def test_a_network_that_does_not_run_is_refused():
     with pytest.raises(ModelError, match="cannot be run"):
         CpuEngine(replace(MODEL, network=b"not a graph"))
-    with pytest.raises(ModelError, match="cannot be run"):
-        rule_of(replace(MODEL, calibration=MODEL.network))
 
 
 @given(at=st.integers(-300, 1500) | st.integers(0, 1_000_000), cut=st.booleans())

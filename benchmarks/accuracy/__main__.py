@@ -1,6 +1,6 @@
 """Prints the model card's tables, from `process` with default settings, beside MediaPipe.
 
-python -m benchmarks.accuracy DATA MEDIAPIPE_PYTHON WORK
+python -m benchmarks.accuracy DATA MEDIAPIPE_PYTHON WORK [RECIPE_WORK]
 """
 
 import sys
@@ -12,9 +12,10 @@ from .inputs import write_inputs
 from .labels import agreed, clip_pairs, fairface_passes, head_pairs, london_pairs
 from .photos import print_groups, print_london, print_photos
 from .readings import run_peer, run_process
+from .second_input import fit_second_input
 
 
-def main(data: Path, mediapipe_python: str, work: Path) -> None:
+def main(data: Path, mediapipe_python: str, work: Path, recipe_work: Path | None = None) -> None:
     warnings.filterwarnings("ignore", "All-NaN slice")
     if not (work / "still").exists():
         write_inputs(data, work)
@@ -25,10 +26,10 @@ def main(data: Path, mediapipe_python: str, work: Path) -> None:
     print_groups(data, names, labels, ours)
     sets = {"Clips": clips, "London": london, "Rendered heads": head_pairs(work)}
     print_rises(sets, ours, peer)
-    print_calibration(sets, ours)
+    print_calibration(sets, ours, fit_second_input(data, recipe_work) if recipe_work else None)
     print_london(london, ours, peer)
     print_steadiness(clips, ours)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    main(Path(sys.argv[1]), sys.argv[2], *map(Path, sys.argv[3:5]))

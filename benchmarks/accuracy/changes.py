@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from facsline.engines import load_model
-from facsline.engines.baseline import Rule, rule_of, subtract
 from facsline.facs import MAX_INTENSITY
+from facsline.realtime.baseline import above_rest
 
 from .inputs import HEAD_CHANGES, LONDON_CHANGES
 from .labels import Pairs
 from .readings import Readings
 from .scores import auc, whole_level_accuracy
+from .second_input import Rule
 from .tables import AUS, print_by_au, print_table
 
 _BROWS = [AUS.index(au) for au in ("AU01", "AU02", "AU04")]
@@ -42,14 +42,14 @@ def print_rises(sets: Mapping[str, Pairs], ours: Readings, peer: Readings) -> No
     print_table(["Pairs from", "Pairs", "AUs", *titles], rows)
 
 
-def print_calibration(sets: Mapping[str, Pairs], ours: Readings) -> None:
+def print_calibration(sets: Mapping[str, Pairs], ours: Readings, second_input: Rule | None) -> None:
     """Each pair's picture at rest stands for the profile."""
-    rules: dict[str, Rule] = {"No profile": lambda read, rest: read, "Subtracted": subtract}
-    rules["Second input"] = rule_of(load_model())
+    rules: dict[str, Rule] = {"No profile": lambda read, rest: read, "Subtracted": above_rest}
+    rules |= {"Second input": second_input} if second_input else {}
     rows = []
     for (name, pairs), (title, rule) in itertools.product(sets.items(), rules.items()):
         peaks, rests = ours.of(pairs.peaks), ours.of(pairs.rests)
-        read = np.array([*map(rule, peaks, rests)]).clip(0, MAX_INTENSITY)
+        read = rule(peaks, rests).clip(0, MAX_INTENSITY)
         read[np.isnan(peaks + rests)] = np.nan
         scores = [
             np.nanmean(score(pairs.clear_rises, read)) for score in (auc, whole_level_accuracy)

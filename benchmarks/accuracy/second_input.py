@@ -1,16 +1,24 @@
-"""The small network that reads a face beside the same face at rest."""
+"""The rule that `--profile` is compared with: a small network with the rest as a second input."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facsline.engines.network import SHARPNESS, AuNetwork
+from facsline.engines import load_model
+from facsline.engines.cpu import open_session
+from facsline.engines.network import SHARPNESS
+from facsline.train.metrics import Floats
+from recipes.episodes import Episodes
+from recipes.objective import known_error
+from recipes.puppet.ict import IctHead
+from recipes.side_light import side_lights
+from recipes.variation import Variation
 
-from .episodes import Episodes
-from .objective import known_error
-from .variation import Variation
+Rule = Callable[[Floats, Floats], Floats]
+"""From (faces, AUs) readings, and those of each face at rest, to intensities."""
 
 _EPISODES_A_SET, _STEPS, _BATCH, _RATE = 12_000, 4000, 256, 5e-3
 _FAINTEST = 0.002
@@ -39,15 +47,21 @@ class SecondInput(nn.Module):
         return nn.functional.softplus(linear, SHARPNESS)
 
 
-def fit_second_input(network: AuNetwork, sets: Sequence[Episodes], vary: Variation) -> SecondInput:
+def fit_second_input(data: Path, recipe_work: Path) -> Rule:
+    """On the shipped model's readings of the recipe's episodes."""
+    model = load_model()
+    session, vary = (
+        open_session(model.network),
+        Variation(side_lights(IctHead(data), model.crop, 1000)),
+    )
+    sets = [Episodes(**np.load(recipe_work / name)) for name in ("moved.npz", "heads.npz")]
     random = np.random.default_rng(0)
     torch.manual_seed(0)
     crops = np.concatenate([each.crops[:_EPISODES_A_SET] for each in sets])
     labels = torch.from_numpy(np.concatenate([each.labels[:_EPISODES_A_SET] for each in sets]))
-    with torch.no_grad():
-        batches = np.array_split(crops, len(crops) // 16)
-        read = torch.cat([network(vary(np.concatenate(batch), random)) for batch in batches])
-    read = read.reshape(labels.shape)
+    varied = (vary(np.concatenate(b), random) for b in np.array_split(crops, len(crops) // 16))
+    batches = [session.run(None, {"crops": batch.numpy()})[0] for batch in varied]
+    read = torch.from_numpy(np.concatenate(batches)).reshape(labels.shape)
     head = SecondInput(labels.shape[-1])
     optimiser = torch.optim.AdamW(head.parameters())
     for step in range(_STEPS):
@@ -59,4 +73,5 @@ def fit_second_input(network: AuNetwork, sets: Sequence[Episodes], vary: Variati
         optimiser.zero_grad()
         known_error(head(read[rows, frames]), (face - rest).clamp(min=0)).backward()
         optimiser.step()
-    return head
+    head.requires_grad_(False)
+    return lambda face, rest: head(torch.tensor(np.stack([face, rest], axis=1)).float()).numpy()

@@ -1,8 +1,18 @@
-"""Decides, frame by frame, which face a profile belongs to."""
+"""Applies a person's neutral face to the main face of a source."""
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..facs import MAX_INTENSITY
 from .results import Face, Status
+
+
+def above_rest(read: NDArray[np.float64], rest: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Stretch each AU's range from `rest` up over the whole scale, so that 5 stays 5."""
+    room = np.maximum(MAX_INTENSITY - rest, 1e-6)
+    return np.asarray(MAX_INTENSITY * ((read - rest).clip(min=0) / room))
 
 
 class MainFace:
