@@ -13,7 +13,7 @@ from ..engines import EngineSet
 from ..facs import AU_NAMES, InputError
 from .faces import FaceNetworks
 from .measure import measure_frames
-from .picture import Pixels
+from .picture import Picture, Pixels
 from .profile import STORED, Profile
 from .sources import Frame, Source
 from .subject_face import SubjectFace
@@ -94,7 +94,7 @@ def _subject(frames: Iterable[Frame], networks: FaceNetworks, name: str) -> list
     """The pictures of the one person who is clearly in most of the frames."""
     subject, pictures = SubjectFace(), {}
     outcomes: Counter[str] = Counter()
-    for frame, found in measure_frames(frames, networks, STORED, ()):
+    for frame, found in measure_frames(frames, networks, STORED, (), Picture.samples):
         chosen = subject.choose(frame.index, [face for face, _ in found])
         outcomes[chosen.status if chosen else "several faces" if found else "no_face"] += 1
         for face, crops in found:

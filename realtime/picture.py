@@ -89,14 +89,18 @@ class Picture:
 
     @classmethod
     def from_crop(cls, crop: Pixels) -> Self:
-        """What `grey` returned, with its levels as they are. Its side is even."""
+        """What `samples` returned, with its levels as they are. Its side is even."""
         colourless = np.full((len(crop) // 2, len(crop)), 128, np.uint8)
         return cls(av.VideoFrame.from_ndarray(np.concatenate([crop, colourless]), format="yuv420p"))
 
     def grey(self, region: Region, size: int) -> Pixels:
         """The region as `size` x `size` grey levels, each the mean of the area that it covers."""
-        fine = self._luma(region, 2 * size, cv2.BORDER_REPLICATE)
+        fine = self.samples(region, 2 * size)
         return cast(Pixels, cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA))
+
+    def samples(self, region: Region, size: int) -> Pixels:
+        """The grey levels from which `grey` makes a crop of half this size."""
+        return self._luma(region, size, cv2.BORDER_REPLICATE)
 
     def rgb(self, region: Square, size: int) -> Pixels:
         """The region as (size, size, 3) RGB, grey outside the picture. `size` is a multiple of 4.
