@@ -10,8 +10,11 @@ from .results import Face, Status
 
 
 def above_rest(read: NDArray[np.float64], rest: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Stretch each AU's range from `rest` up over the whole scale, so that 5 stays 5."""
-    room = np.maximum(MAX_INTENSITY - rest, 1e-6)
+    """Stretch each AU's range from `rest` up over the whole scale, so that 5 stays 5.
+
+    The stretch is at most twofold, or it would turn noise above a high rest into whole levels.
+    """
+    room = np.maximum(MAX_INTENSITY - rest, MAX_INTENSITY / 2)
     return np.asarray(MAX_INTENSITY * ((read - rest).clip(min=0) / room))
 
 

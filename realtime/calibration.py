@@ -24,7 +24,7 @@ _SETTLING_S = 1.0
 _MAX_SPAN_S = 60
 _MAX_FRAMES = 120 * _MAX_SPAN_S
 _JUDGED, _KEPT = 300, 9
-_PLAIN_AUS, _PLAIN_LIMIT, _OTHER_LIMIT = ("AU06", "AU12", "AU25", "AU26", "AU45"), 2.0, 3.5
+_PLAIN_AUS, _PLAIN_LIMIT, _OTHER_LIMIT = ("AU06", "AU12", "AU25", "AU26", "AU45"), 2.0, 4.0
 """A face that reads this much is not at rest. A face's shape alone can raise the other AUs, and
 those faces are the ones that need a profile."""
 _STEADY = 1.0

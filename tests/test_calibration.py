@@ -73,13 +73,17 @@ def test_the_profile_stays_with_its_face_and_never_passes_to_a_bystander():
     assert main.among([face(0, 60), face(2, 200), face(3, 90)]) == {3}
 
 
-@given(rest=st.floats(0, 4.9), low=st.floats(0, 5), high=st.floats(0, 5))
+@given(rest=st.floats(0, 2.5), low=st.floats(0, 5), high=st.floats(0, 5))
 def test_subtraction_keeps_the_order_and_both_ends_of_the_scale(rest, low, high):
     first, second, at_rest, top = above_rest(
         np.array([*sorted([low, high]), rest, 5]), np.array(rest)
     )
     assert 0 <= first <= second <= 5
     assert (at_rest, top) == (0, pytest.approx(5))
+
+
+def test_noise_above_a_high_rest_is_at_most_doubled():
+    assert above_rest(np.array(5.0), np.array(4.9)) == pytest.approx(0.2)
 
 
 def test_an_own_model_has_its_rest_subtracted_and_leaves_the_other_aus_alone(smiling_profile):
