@@ -21,7 +21,7 @@ _MAX_AGE_S = 0.14
 _MAX_STEPS = 3
 _SETTLED_PX, _HOPELESS_PX = 0.4, 3.0
 """In the thumbnail: a step that is accurate as it is, and one that no further step can repair."""
-_MAX_UNEXPLAINED = 0.13
+_MAX_UNEXPLAINED = 0.08
 """Of the face's contrast. A blink, a quick expression, a hand or a cut leaves more."""
 
 _Y, _X = (np.mgrid[_FACE] + 0.5 - THUMBNAIL_PX / 2).astype(np.float32)
