@@ -36,7 +36,7 @@ def test_a_new_au_is_learned_and_the_printed_command_uses_it(facsline, lab):
 def test_the_sample_is_called_one_and_its_model_follows_a_real_smile(
     facsline, tmp_path, shared_data
 ):
-    done = facsline("train", "--au", 12, "--steps", 60)
+    done = facsline("train", "--au", 12, "--steps", 200)
     assert "SAMPLE of rendered heads" in done.stdout
     shipped, trained = (
         line.split()
