@@ -36,9 +36,10 @@ def test_a_new_au_is_learned_and_the_printed_command_uses_it(facsline, lab):
 def test_the_sample_is_called_one_and_its_model_follows_a_real_smile(
     facsline, tmp_path, shared_data
 ):
-    done = facsline("train", "--au", 12, "--steps", 200)
+    done = facsline("train", "--au", 12, "--au", 17, "--steps", 60)
     assert "SAMPLE of rendered heads" in done.stdout
-    shipped, trained = (
+    # The shipped model reads the sample's AU12 as well as a trained one, but not its AU17.
+    *_, shipped, trained = (
         line.split()
         for line in done.stdout.splitlines()
         if line.startswith(("  shipped", "  trained"))
