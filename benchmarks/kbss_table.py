@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from facsline.engines import CpuEngine, load_model
+from facsline.engines import ModelRunner, load_model
 from facsline.engines.network import SmallNet
 from facsline.train.data import CropCache, LabelledClip, place_labels, read_labels
 from facsline.train.data.dataset import subjects_of
@@ -51,7 +51,7 @@ def _icc_and_mae(sequences: Path, work: Path, job: _Job) -> tuple[float, float]:
     run = Run(load_model(), Split(given.training, []), settings, scratch_network=_NETWORK)
     path = work / f"{method}-{au}-{seed}-{run.key}.facsmodel"
     model = load_model(path) if path.exists() else run.train(path)
-    score = read_labelled(CpuEngine(model), truth.held_out)[au].score(whole_levels=True)
+    score = read_labelled(ModelRunner(model), truth.held_out)[au].score(whole_levels=True)
     print(*job, f"{score.icc.value:.3f}", file=sys.stderr)
     return score.icc.value, score.mae.value
 

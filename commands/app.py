@@ -7,7 +7,9 @@ import typer
 from ..facs import VERSION, FacslineError, LabelError
 from .calibrate import calibrate
 from .clean import clean
+from .compile import compile
 from .demo import demo
+from .doctor import doctor
 from .evaluate import evaluate
 from .live import live
 from .process import process
@@ -23,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, process, live, calibrate, train, evaluate, clean):
+for command in (demo, process, live, calibrate, train, evaluate, clean, compile, doctor):
     app.command()(command)
 
 

@@ -29,7 +29,7 @@ def calibrate(
     named = [each for each in (source, camera) if each is not None]
     if len(named) != 1:
         raise typer.BadParameter("give one photo, video or URL, or --camera 0.")
-    analyzer = load_analyzer(smooth=False)
+    analyzer = load_analyzer(smooth=False, backend="plain")
     from ..realtime.sources import as_source
 
     _check_out(out)
@@ -38,7 +38,7 @@ def calibrate(
         say("Face the camera, relax, and stay silent for a few seconds.")
     profile = analyzer.calibrate(feed, start_s=start, end_s=end, force=force)
     profile.save(out)
-    rest = zip(analyzer.engines.aus, profile.rest(analyzer.engines), strict=True)
+    rest = zip(analyzer.aus, profile.rest(analyzer.engine), strict=True)
     raised = ", ".join(f"{au} {level:.1f}" for au, level in rest if level >= _SHOWN_FROM)
     say(f"{feed.name}: at rest, this face reads {raised or f'under {_SHOWN_FROM} on every AU'}.")
     say(f"Wrote {out}. It holds small pictures of the face, so keep it as you would the video.")

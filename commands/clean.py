@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .options import Cache, au_names
-from .startup import load_analyzer, require_extra
+from .startup import load_models, require_extra
 
 
 class CleaningMethod(StrEnum):
@@ -34,7 +34,7 @@ def clean(
     """Correct noisy AU labels on photos."""
     aus = au_names(au) if au else None
     require_extra("clean")
-    (shipped,) = load_analyzer(smooth=False).engines.parts
+    (shipped,) = load_models().parts
     from .cleaning import clean_photos
 
     clean_photos(images, labels, out, aus, method, shipped.model, cache)

@@ -26,6 +26,6 @@ def demo(
     make_folder(out)
     results: list[FrameResult] = []
     process_file(analyzer, DEMO_CLIP, out / "demo.csv", also=results.append)
-    plot_curves(results, analyzer.engines.aus, out / "demo.png")
+    plot_curves(results, analyzer.aus, out / "demo.png")
     say(f"Plotted the curves in {out / 'demo.png'}.")
     say("Next, try a video of your own: facsline process VIDEO --out curves.csv")

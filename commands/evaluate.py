@@ -9,12 +9,12 @@ import typer
 from ..facs import InputError
 from ..train.kbss.settings import Method
 from .options import Batch, Cache, Data, OwnModels, Seed, Steps, TrainingMethod, au_names
-from .startup import load_analyzer, require_extra
+from .startup import load_models, require_extra
 from .terminal import say
 from .training import settings_for
 
 if TYPE_CHECKING:
-    from ..engines import Engine, EngineSet
+    from ..engines import Model, ModelSet
     from ..train.data.labels import Coding
     from ..train.evaluation import Readings
 
@@ -54,7 +54,7 @@ def evaluate(
         raise typer.BadParameter(
             "it trains its own models: give --data, and no --model.", param_hint="--protocol"
         )
-    engines = load_analyzer(False, model).engines
+    models = load_models(model)
     from ..train.data import read_labels
     from .destinations import make_folder
     from .labelled_data import sample
@@ -64,39 +64,42 @@ def evaluate(
         require_extra("train")
         from .protocol import run_protocol
 
-        (shipped,) = engines.parts
+        (shipped,) = models.parts
         settings = settings_for(True, method, steps, batch, seed)
         run_protocol(protocol, data, aus, shipped.model, settings, out, cache)
         return
-    results = _read(engines, read_labels(data or sample("truth.csv"), aus), cache, all_subjects)
+    results = _read(models, read_labels(data or sample("truth.csv"), aus), cache, all_subjects)
     make_folder(out)
     report(results, out)
 
 
 def _read(
-    engines: "EngineSet", codings: list["Coding"], cache: Path | None, all_subjects: bool
+    models: "ModelSet", codings: list["Coding"], cache: Path | None, all_subjects: bool
 ) -> dict[str, "Readings"]:
+    from ..engines import ModelRunner
     from ..train.evaluation import read_labelled
     from .labelled_data import load_clips
 
     results: dict[str, Readings] = {}
-    if unknown := sorted({coding.au for coding in codings} - set(engines.aus)):
+    if unknown := sorted({coding.au for coding in codings} - set(models.aus)):
         say(f"No model reads {', '.join(unknown)}. To make one, run: facsline train --au N")
-    for engine, aus in engines.parts.items():
-        own = [coding for coding in codings if coding.au in aus]
-        if own := own if all_subjects else _of_new_subjects(engine, own):
-            results |= read_labelled(engine, load_clips(own, engine.model.crop, cache))
+    for part in models.parts:
+        own = [coding for coding in codings if coding.au in part.aus]
+        if own := own if all_subjects else _of_new_subjects(part.model, own):
+            results |= read_labelled(
+                ModelRunner(part.model), load_clips(own, part.model.crop, cache)
+            )
     if not results:
         raise InputError("No label is left to score. Give labels of other subjects or AUs.")
     return dict(sorted(results.items()))
 
 
-def _of_new_subjects(engine: "Engine", codings: list["Coding"]) -> list["Coding"]:
+def _of_new_subjects(model: "Model", codings: list["Coding"]) -> list["Coding"]:
     """A model's score on the people whom it learned from would flatter it."""
     from ..train.data.labels import NO_SUBJECT
 
-    subjects, origin = {coding.clip.subject for coding in codings}, engine.model.origin
-    name = "-".join(engine.model.aus)
+    subjects, origin = {coding.clip.subject for coding in codings}, model.origin
+    name = "-".join(model.aus)
     if known := subjects.intersection(origin.get("subjects", [])):
         say(
             f"Left out for {name}, whose model learned from them: {', '.join(sorted(known))}. "

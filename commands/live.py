@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import NeutralFace, OwnModels, Smooth, Switch
+from .options import Backend, NeutralFace, OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import say
 
@@ -25,6 +25,7 @@ def live(
     smooth: Smooth = Switch.ON,
     model: OwnModels = None,
     profile: NeutralFace = None,
+    backend: Backend = "auto",
 ) -> None:
     """Show AU intensities as they happen. Ctrl-C ends it."""
     named: list[int | str] = [*(camera or []), *(source or [])]
@@ -32,7 +33,7 @@ def live(
         raise typer.BadParameter("give one --camera or one --source.")
     if duration is not None and not duration > 0:
         raise typer.BadParameter("it must be above 0.", param_hint="--duration")
-    analyzer = load_analyzer(smooth is Switch.ON, model, profile)
+    analyzer = load_analyzer(smooth is Switch.ON, model, profile, backend)
     from ..realtime.recording import Recording
     from ..realtime.sources import Paced, as_source
     from ..realtime.tally import Tally
@@ -44,7 +45,7 @@ def live(
 
     def summarise() -> None:
         if tally.frames:
-            say(f"{feed.name}: {tally}." + (f" Wrote {out}." if out else ""))
+            say(f"{feed.name}: {tally}; on {analyzer.engine}." + (f" Wrote {out}." if out else ""))
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         recording = None
@@ -53,7 +54,7 @@ def live(
             recording = stack.enter_context(Recording(out, analyzer, feed, live=True))
         stack.callback(summarise)
         results = stack.enter_context(closing(analyzer.analyze(feed)))
-        show = stack.enter_context(live_view(feed.name, analyzer.engines.aus, tally))
+        show = stack.enter_context(live_view(feed.name, analyzer.aus, tally))
         for result in results:
             if duration is not None and result.time_s >= duration:
                 break

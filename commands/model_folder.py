@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..engines import load_model
-from ..engines.engine_set import model_files
 from ..engines.model_file import SUFFIX
+from ..engines.model_set import model_files
 from ..facs import OutputError
 
 _DEFAULT = "facsline-models"

@@ -24,8 +24,9 @@ def process_file(
 
     def summarise(ending: str = "") -> None:
         seconds = time.monotonic() - start
-        speed = f"{seconds:.1f} s, {tally.frames / max(seconds, 1e-3):.0f} frames a second"
-        say(f"{source.name}: {tally}. Wrote {output} ({speed}).{ending}")
+        rate = tally.frames / max(seconds, 1e-3)
+        speed = f"{seconds:.1f} s, {rate:.0f} frames a second on {analyzer.engine}"
+        say(f"{source.name}: {tally}. Wrote {output} in {speed}.{ending}")
 
     try:
         with (

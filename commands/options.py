@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,6 +22,13 @@ Smooth = Annotated[
 OwnModels = Annotated[
     Path | None,
     typer.Option(help="A folder that train wrote to. Its models replace or add their AUs."),
+]
+Backend = Annotated[
+    Literal["auto", "tensorrt", "cuda", "cpu", "plain"],
+    typer.Option(
+        case_sensitive=False,
+        help="auto takes the best engine that compile has made, and plain takes none.",
+    ),
 ]
 NeutralFace = Annotated[
     Path | None,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..facs import InputError, OutputError
-from .options import NeutralFace, OwnModels, Smooth, Switch
+from .options import Backend, NeutralFace, OwnModels, Smooth, Switch
 from .startup import load_analyzer
 from .terminal import complain, say
 
@@ -16,9 +16,10 @@ def process(
     smooth: Smooth = Switch.ON,
     model: OwnModels = None,
     profile: NeutralFace = None,
+    backend: Backend = "auto",
 ) -> None:
     """Write the AU curves of videos and pictures to CSV files."""
-    analyzer = load_analyzer(smooth is Switch.ON, model, profile)
+    analyzer = load_analyzer(smooth is Switch.ON, model, profile, backend)
     from ..realtime.tally import counted
     from .destinations import check_outputs, names_folder, pair_up, prepare_in_folder
     from .one_file import process_file

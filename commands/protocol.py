@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from ..engines import CpuEngine, Model
+from ..engines import Model, ModelRunner
 from ..facs import InputError
 from ..train.data import read_labels
 from ..train.data.dataset import subjects_of
@@ -55,7 +55,7 @@ def run_protocol(
     for number, (run, path, test_clips) in enumerate(runs, 1):
         say(f"Model {number} of {len(runs)}: {path}")
         for au, readings in read_labelled(
-            CpuEngine(train_on_screen(run, path)), test_clips
+            ModelRunner(train_on_screen(run, path)), test_clips
         ).items():
             results[au].by_subject |= readings.by_subject
     say("")

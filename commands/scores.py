@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from ..engines import CpuEngine, Model
+from ..engines import Model, ModelRunner
 from ..realtime.table import as_csv
 from ..realtime.tally import counted
 from ..train.data import LabelledClip
@@ -19,8 +19,8 @@ _HEADINGS = ["ICC(3,1)", "MAE", "Pearson r"]
 
 
 def compare_with_shipped(model: Model, shipped: Model, held_out: Sequence[LabelledClip]) -> None:
-    before = read_labelled(CpuEngine(shipped), (c for c in held_out if c.au in shipped.aus))
-    for au, readings in read_labelled(CpuEngine(model), held_out).items():
+    before = read_labelled(ModelRunner(shipped), (c for c in held_out if c.au in shipped.aus))
+    for au, readings in read_labelled(ModelRunner(model), held_out).items():
         subjects = counted(len(readings.by_subject), "held-out subject")
         say(
             f"{au} on {len(readings.pairs):,} labels of {subjects}, who also picked the checkpoint:"

@@ -8,27 +8,36 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..facs import FacslineError
+from ..facs import FacslineError, install_line
+from .terminal import say
 
 if TYPE_CHECKING:
+    from ..engines import ModelSet
     from ..realtime import Analyzer
 
 
-_EXTRAS = {
-    "train": ("torch", "onnx", "onnxscript", "optuna"),
-    "clean": ("faiss", "jinja2", "onnx", "scipy", "sklearn"),
+EXTRAS = {
+    "train": ("torch", "optuna"),
+    "clean": ("faiss", "scipy", "sklearn"),
 }
 
 
+def has_extra(name: str) -> bool:
+    return all(map(importlib.util.find_spec, EXTRAS[name]))
+
+
 def require_extra(name: str) -> None:
-    if not all(map(importlib.util.find_spec, _EXTRAS[name])):
-        raise FacslineError(
-            f"This needs more packages. In facsline's folder, run: pip install -e '.[{name}]'"
-        )
+    if not has_extra(name):
+        raise FacslineError(f"This needs more packages. {install_line(name)}")
+
+
+def load_models(own: Path | None = None) -> "ModelSet":
+    """For a command that runs the pipeline's parts itself."""
+    return load_analyzer(False, own, backend="plain").engine.models
 
 
 def load_analyzer(
-    smooth: bool, model: Path | None = None, profile: Path | None = None
+    smooth: bool, model: Path | None = None, profile: Path | None = None, backend: str = "auto"
 ) -> "Analyzer":
     # On arrays this small, these libraries' thread pools only compete with the pipeline's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -47,7 +56,10 @@ def load_analyzer(
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        return Analyzer(smooth=smooth, model=model, profile=profile)
+        analyzer = Analyzer(smooth=smooth, model=model, profile=profile, backend=backend)
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
+    for why in analyzer.passed_over:
+        say(f"Using {analyzer.engine}. {why}", sys.stderr)
+    return analyzer

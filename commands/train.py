@@ -12,7 +12,7 @@ import typer
 
 from ..train.kbss.settings import Knowledge, Method
 from .options import Batch, Cache, Data, Seed, Steps, TrainingMethod, au_names
-from .startup import load_analyzer, require_extra
+from .startup import load_models, require_extra
 from .terminal import say
 from .training import in_words, settings_for, train_on_screen
 
@@ -60,7 +60,7 @@ def train(
             "it needs held-out subjects, and a method with knowledge.", param_hint="--search"
         )
     require_extra("train")
-    (shipped,) = load_analyzer(smooth=False).engines.parts
+    (shipped,) = load_models().parts
     from ..train.data import read_labels
     from ..train.split import hold_out
     from .destinations import make_folder

@@ -4,8 +4,8 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from .cpu import open_session
 from .model_file import Model
+from .plain import as_input, open_session
 
 
 class FeatureReader:
@@ -17,7 +17,5 @@ class FeatureReader:
 
     def read(self, crops: NDArray[np.uint8]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """(faces, features), and the (faces, AUs) intensities made from them, not yet clipped."""
-        intensities, features = self._session.run(
-            None, {"crops": crops[:, None].astype(np.float32)}
-        )
+        intensities, features = self._session.run(None, {"crops": as_input(crops)})
         return features.reshape(len(crops), -1), intensities

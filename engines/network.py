@@ -4,6 +4,7 @@ import logging
 import warnings
 
 import onnx
+import onnxscript.optimizer
 import torch
 from torch import Tensor, nn
 
@@ -147,6 +148,9 @@ def export_onnx(network: nn.Module, size_px: int) -> bytes:
         )
     assert program is not None
     proto = program.model_proto
+    # ONNX Runtime merges a convolution with the layers after it only if its bias is a constant.
+    onnxscript.optimizer.fold_constants(proto)
+    onnxscript.optimizer.remove_unused_nodes(proto)
     # The exporter's notes hold stack traces, with the paths of the machine that ran it.
     for part in (proto.graph, *proto.graph.node, *proto.graph.value_info):
         part.ClearField("metadata_props")

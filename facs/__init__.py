@@ -3,12 +3,14 @@
 from .catalogue import AU_NAMES, MAX_INTENSITY, au_name
 from .errors import (
     DamagedInputError,
+    EngineError,
     FacslineError,
     InputError,
     LabelError,
     ModelError,
     OutputError,
     TrainingError,
+    install_line,
 )
 from .version import VERSION
 
@@ -17,6 +19,7 @@ __all__ = [
     "MAX_INTENSITY",
     "VERSION",
     "DamagedInputError",
+    "EngineError",
     "FacslineError",
     "InputError",
     "LabelError",
@@ -24,4 +27,5 @@ __all__ = [
     "OutputError",
     "TrainingError",
     "au_name",
+    "install_line",
 ]

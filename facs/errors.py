@@ -29,5 +29,13 @@ class ModelError(FacslineError):
     """A model file is missing, damaged or too new."""
 
 
+class EngineError(FacslineError):
+    """A back end is missing, or its engine does not give the model's values."""
+
+
 class TrainingError(FacslineError):
     """A model cannot be trained as asked."""
+
+
+def install_line(extra: str) -> str:
+    return f"In facsline's folder, run: pip install -e '.[{extra}]'"

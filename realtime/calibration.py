@@ -9,7 +9,7 @@ from contextlib import closing
 
 import numpy as np
 
-from ..engines import EngineSet
+from ..engines import Engine
 from ..facs import AU_NAMES, InputError
 from .faces import FaceNetworks
 from .measure import measure_frames
@@ -34,7 +34,7 @@ _STEADY = 1.0
 def take_neutral(
     source: Source,
     networks: FaceNetworks,
-    engines: EngineSet,
+    engine: Engine,
     start_s: float | None,
     end_s: float | None,
     force: bool,
@@ -45,13 +45,13 @@ def take_neutral(
     with closing(source.frames(threading.Event())) as frames:
         pictures = _subject(_span(frames, source, start_s, end_s), networks, source.name)
     seen = Profile(np.stack(_spread(pictures, _JUDGED)))
-    readings = seen.readings(engines)
+    readings = seen.readings(engine)
     usual = np.median(readings, axis=0)
     distances = np.abs(readings - usual).max(axis=1)
     if not force:
-        over = usual - np.where(np.isin(engines.aus, _PLAIN_AUS), _PLAIN_LIMIT, _OTHER_LIMIT)
+        over = usual - np.where(np.isin(engine.models.aus, _PLAIN_AUS), _PLAIN_LIMIT, _OTHER_LIMIT)
         if over.max() >= 0:
-            au, level = engines.aus[over.argmax()], usual[over.argmax()]
+            au, level = engine.models.aus[over.argmax()], usual[over.argmax()]
             raise InputError(
                 f"The face in {source.name} is not at rest: {au} ({AU_NAMES[au].lower()}) reads "
                 f"{level:.1f}. Give a relaxed face, or --force if this is how it rests."

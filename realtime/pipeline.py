@@ -2,19 +2,19 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
-from ..engines import CpuEngine, Crops, Engine, EngineSet, load_model, load_models
+from ..engines import Crops, Engine, ModelSet, choose_engine, plain_engine
 from ..facs import MAX_INTENSITY
-from .baseline import MainFace, above_rest
 from .calibration import take_neutral
 from .faces import FaceNetworks
+from .faces.litert import PatchNetwork
+from .faces.mesh import landmark_network
 from .measure import measure_frames
 from .profile import Profile, load_profile
 from .results import FrameResult
-from .smoothing import Smoother
+from .series import Series
 from .sources import Frame, Source, SourceLike, as_source
 from .stages import Stage
 
@@ -25,12 +25,15 @@ _LIVE_QUEUED = (4, 1)
 _FILE_LINGER_S = 0.05
 """How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
 
-_Aligned = tuple[FrameResult, dict[int, Crops]]
+_SHARED_LINGER_S = 0.004
+"""How long a live frame waits for those of other sources."""
+
+_Aligned = tuple[Series, FrameResult, dict[int, Crops]]
 """A result whose AUs are still unread, and the crops by face ID."""
 
 
 class Analyzer:
-    """Holds the loaded networks, for analysing many sources one after another."""
+    """Holds the loaded networks, for analysing many sources."""
 
     def __init__(
         self,
@@ -38,23 +41,35 @@ class Analyzer:
         smooth: bool = True,
         model: str | os.PathLike[str] | None = None,
         profile: Profile | str | os.PathLike[str] | None = None,
+        backend: str = "auto",
         engine: Engine | None = None,
     ) -> None:
-        """`engine` stands in for the shipped model."""
+        """`engine` stands in for `model` and `backend`."""
         if not isinstance(smooth, bool):
             raise TypeError(f"smooth must be True or False, got {smooth!r}")
         self.smooth = smooth
-        own = [] if model is None else load_models(model)
-        self._shipped = engine or CpuEngine(load_model())
-        self.engines = EngineSet([self._shipped, *map(CpuEngine, own)])
+        self.passed_over: list[str] = []
+        """Why each compiled engine that is better than the one in use could not be used."""
+        self.engine = engine or choose_engine(
+            ModelSet.load(model), backend, self.passed_over.append
+        )
+        self.aus = self.engine.models.aus
         self.profile = load_profile(profile) if isinstance(profile, str | os.PathLike) else profile
-        self.rest = self.profile.rest(self.engines) if self.profile else None
-        """What each AU reads in the profile's face."""
-        self._idle_networks = [FaceNetworks()]
+        self._landmarks: PatchNetwork | None = None
+        if self.engine.on_gpu:
+            from .faces.gpu_network import GpuNetwork
+
+            self._landmarks = GpuNetwork(landmark_network())
+        self._idle_networks = [FaceNetworks(self._landmarks)]
 
     def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
         """As the function `analyze`."""
-        return self._run(as_source(source, fps))
+        return self.run([self.series(as_source(source, fps))])
+
+    def series(self, source: Source, profile: Profile | None = None) -> Series:
+        """A source with the state of its readings. `profile` stands in for the analyzer's."""
+        profile = profile or self.profile
+        return Series(source, self.aus, self.smooth, profile.rest(self.engine) if profile else None)
 
     def calibrate(
         self,
@@ -71,21 +86,33 @@ class Analyzer:
             InputError: There is not one clear face, or it is not at rest and `force` is not set.
         """
         # Only the shipped model's scale is known, so it alone judges whether the face is at rest.
-        judge = EngineSet([self._shipped])
+        judge = plain_engine(ModelSet.load())
         with self._face_networks() as networks:
             return take_neutral(as_source(source, fps), networks, judge, start_s, end_s, force)
 
-    def _run(self, source: Source) -> Generator[FrameResult]:
-        stop = threading.Event()
+    def run(
+        self, series: Sequence[Series], stop: threading.Event | None = None
+    ) -> Generator[FrameResult]:
+        """The results of several sources at once, each in its own order, until `stop` is set.
+
+        A source that fails stops no other. Its error is raised once they have all ended.
+        """
+        stop = stop or threading.Event()
+        source = series[0].source
         pictures, queued = _LIVE_QUEUED if source.is_live else _QUEUED
-        frames = Stage("capture", source.frames(stop), pictures, stop, lambda: source.is_live)
-        aligned = Stage("track", self._align(frames, source.name), queued, stop)
         linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
-        batches = aligned.batches(self.engines.max_batch, linger_s)
-        results = Stage("infer", self._infer(batches), queued, stop)
-        with frames, aligned, results:
-            yield from results
-        if error := results.error or aligned.error or frames.error:
+        if len(series) > 1:
+            queued, linger_s = queued * len(series), linger_s or _SHARED_LINGER_S
+        captures = [_capture(each.source, pictures, stop) for each in series]
+        aligned = Stage("track", [*map(self._align, series, captures)], queued, stop)
+        batches = aligned.batches(max(self.engine.max_batch, len(series)), linger_s)
+        results = Stage("infer", [self._infer(batches)], queued, stop)
+        with ExitStack() as stack:
+            for capture in captures:
+                stack.enter_context(capture)
+            with aligned, results:
+                yield from results
+        for error in (*results.errors, *aligned.errors, *(e for c in captures for e in c.errors)):
             raise error
 
     @contextmanager
@@ -94,44 +121,30 @@ class Analyzer:
         try:
             networks = self._idle_networks.pop()
         except IndexError:
-            networks = FaceNetworks()
+            networks = FaceNetworks(self._landmarks)
         try:
             yield networks
         finally:
             self._idle_networks.append(networks)
 
-    def _align(self, frames: Iterable[Frame], name: str) -> Generator[_Aligned]:
-        specs, aus = self.engines.specs, self.engines.aus
+    def _align(self, series: Series, frames: Iterable[Frame]) -> Generator[_Aligned]:
+        name, specs = series.source.name, self.engine.models.specs
         with self._face_networks() as networks:
-            for frame, measured in measure_frames(frames, networks, specs, aus):
+            for frame, measured in measure_frames(frames, networks, specs, self.aus):
                 faces = tuple(face for face, _ in measured)
-                crops = {face.face_id: cut for face, cut in measured if cut}
-                yield FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s), crops
+                result = FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s)
+                yield series, result, {face.face_id: cut for face, cut in measured if cut}
 
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
-        names = self.engines.aus
-        smoother, main_face = Smoother(), MainFace()
         for batch in batches:
-            raw = self.engines.infer([crops for _, by_id in batch for crops in by_id.values()])
+            raw = self.engine.infer([crops for _, _, by_id in batch for crops in by_id.values()])
             rows = iter(raw.clip(0, MAX_INTENSITY))
-            for result, by_id in batch:
-                read = {face_id: next(rows) for face_id in by_id}
-                main: set[int] = set()
-                if self.rest is not None:
-                    main = main_face.among(result.faces)
-                    read |= {key: above_rest(read[key], self.rest) for key in main & read.keys()}
-                if self.smooth:
-                    read = smoother.smooth(result.time_s, read)
-                aus = {
-                    key: dict(zip(names, row.tolist(), strict=True)) for key, row in read.items()
-                }
-                faces = (
-                    replace(
-                        face, aus=aus.get(face.face_id, face.aus), calibrated=face.face_id in main
-                    )
-                    for face in result.faces
-                )
-                yield replace(result, faces=tuple(faces))
+            for series, result, by_id in batch:
+                yield series.finish(result, {face_id: next(rows) for face_id in by_id})
+
+
+def _capture(source: Source, pictures: int, stop: threading.Event) -> Stage[Frame]:
+    return Stage("capture", [source.frames(stop)], pictures, stop, lambda: source.is_live)
 
 
 def analyze(
@@ -141,6 +154,7 @@ def analyze(
     fps: float = 30.0,
     model: str | os.PathLike[str] | None = None,
     profile: Profile | str | os.PathLike[str] | None = None,
+    backend: str = "auto",
 ) -> Generator[FrameResult]:
     """Yield one result for each frame of `source`, in order.
 
@@ -155,10 +169,14 @@ def analyze(
         fps: The frame rate of arrays that come without times.
         model: A folder of models from `facsline train`, which replace or add their AUs.
         profile: A neutral face from `facsline calibrate`, for the main face.
+        backend: "auto" takes the best engine that `facsline compile` has made, if any. The
+            others are "tensorrt", "cuda", "cpu", and "plain", which takes no compiled engine.
 
     Raises:
         InputError: The source or the profile cannot be read.
         DamagedInputError: Part of a file could not be read. Raised after the other frames.
         ModelError: A model cannot be read.
+        EngineError: The back end that was asked for cannot be had.
     """
-    return Analyzer(smooth=smooth, model=model, profile=profile).analyze(source, fps=fps)
+    analyzer = Analyzer(smooth=smooth, model=model, profile=profile, backend=backend)
+    return analyzer.analyze(source, fps=fps)

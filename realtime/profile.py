@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..engines import CropSpec, EngineSet
+from ..engines import CropSpec, Engine
 from ..facs import MAX_INTENSITY, InputError, OutputError
 from ..facs.files import replacing
 from .align import anchors_in, crop_region
@@ -40,14 +40,14 @@ class Profile:
     def sha256(self) -> str:
         return hashlib.sha256(self.pictures.tobytes()).hexdigest()
 
-    def readings(self, engines: EngineSet) -> NDArray[np.float64]:
+    def readings(self, engine: Engine) -> NDArray[np.float64]:
         """(moments, AUs): what the models read at each moment."""
-        faces = [{spec: _cut(pair, spec) for spec in engines.specs} for pair in self.pictures]
-        return engines.infer(faces).clip(0, MAX_INTENSITY)
+        faces = [{spec: _cut(pair, spec) for spec in engine.models.specs} for pair in self.pictures]
+        return engine.infer(faces).clip(0, MAX_INTENSITY)
 
-    def rest(self, engines: EngineSet) -> NDArray[np.float64]:
+    def rest(self, engine: Engine) -> NDArray[np.float64]:
         """Each AU's reading at rest."""
-        return np.asarray(np.median(self.readings(engines), axis=0))
+        return np.asarray(np.median(self.readings(engine), axis=0))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file, so that `path` holds either the whole of it or what it held before.

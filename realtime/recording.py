@@ -44,8 +44,8 @@ class Recording:
         self.earlier: Path | None = None
         """Where a live recording that was at `path` is now. It cannot be made again."""
         self._live = live
-        engines = analyzer.engines
-        self._table = Table(engines.aus, live)
+        engine, rest = analyzer.engine, analyzer.series(source).rest
+        self._table = Table(analyzer.aus, live)
         self._file: FileIO | None = None
         self._bytes_and_frames = (0, 0)
         self._provenance = {
@@ -54,24 +54,24 @@ class Recording:
             "facsline": VERSION,
             "source": str(source.path.absolute()) if source.path else source.name,
             "model": {
-                "sha256": engines.sha256,
-                "aus": engines.aus,
+                "sha256": engine.models.sha256,
+                "aus": analyzer.aus,
                 "scale": [0, MAX_INTENSITY],
                 "parts": [
-                    {"sha256": engine.model.sha256, "aus": aus}
-                    for engine, aus in engines.parts.items()
+                    {"sha256": part.model.sha256, "aus": part.aus} for part in engine.models.parts
                 ],
             },
-            "backend": engines.backend,
+            "backend": engine.backend,
+            "engine": {"precision": engine.precision, "sha256": engine.sha256},
             "smoothing": Smoother.method if analyzer.smooth else "off",
             "baseline": "none",
         }
         self._calibrated_ids: list[int] = []
-        if analyzer.profile and analyzer.rest is not None:
+        if analyzer.profile and rest is not None:
             self._provenance["baseline"] = "profile"
             self._provenance["profile"] = {
                 "sha256": analyzer.profile.sha256,
-                "rest": dict(zip(engines.aus, analyzer.rest.round(3).tolist(), strict=True)),
+                "rest": dict(zip(analyzer.aus, rest.round(3).tolist(), strict=True)),
                 "face_ids": self._calibrated_ids,
             }
 

@@ -2,8 +2,9 @@
 
 import atexit
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from typing import Generic, Self, TypeVar
 
@@ -16,32 +17,37 @@ _JOIN_S = 0.5
 
 
 class Stage(Generic[T]):
-    """Runs a generator in a thread of its own, and hands its items to the next stage.
+    """Runs generators, each in a thread of its own, and hands their items to the next stage.
 
-    An exception ends the items like any other end, so that later stages finish their work. It is
-    kept in `error` for the owner to raise.
+    An exception ends a generator's items like any other end, so that later stages finish their
+    work. It is kept in `errors` for the owner to raise.
     """
 
     def __init__(
         self,
         name: str,
-        items: Generator[T],
+        producers: Sequence[Generator[T]],
         capacity: int,
         stop: threading.Event,
         drops: Callable[[], bool] = lambda: False,
     ) -> None:
-        """When the queue is full the thread waits, or discards the oldest item if `drops()`."""
-        self.error: BaseException | None = None
+        """When the queue is full a thread waits, or discards the oldest item if `drops()`."""
+        self.errors: list[BaseException] = []
         self._queue: deque[T] = deque()
         self._capacity, self._stop, self._drops = capacity, stop, drops
-        self._changed = threading.Condition()
-        self._ended = threading.Event()
-        self._thread = threading.Thread(
-            target=self._run, args=(items,), name=f"facsline-{name}", daemon=True
-        )
+        lock = threading.RLock()
+        self._filled, self._emptied = threading.Condition(lock), threading.Condition(lock)
+        self._wanted = 1
+        """The reader is woken only once this many items wait."""
+        self._running = len(producers)
+        self._threads = [
+            threading.Thread(target=self._run, args=(items,), name=f"facsline-{name}", daemon=True)
+            for items in producers
+        ]
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         # A daemon thread still inside a native library at exit would abort the process.
         atexit.register(self.close)
         return self
@@ -54,46 +60,54 @@ class Stage(Generic[T]):
             yield from batch
 
     def batches(self, most: int, linger_s: float = 0.0) -> Iterator[list[T]]:
-        """Yield the items that are ready, up to `most` at a time, after `linger_s` to gather."""
+        """Yield up to `most` items at a time. The first waits at most `linger_s` for the others."""
         while True:
-            if linger_s and len(self._queue) < most:
-                self._ended.wait(linger_s)
-            with self._changed:
-                while not (self._queue or self._ended.is_set() or self._stop.is_set()):
-                    self._changed.wait(_WAKE_S)
+            with self._filled:
+                while not self._gather(1, _WAKE_S):
+                    pass
+                if linger_s:
+                    self._gather(min(most, self._capacity), linger_s)
                 if self._stop.is_set() or not self._queue:
                     return
                 batch = [self._queue.popleft() for _ in range(min(most, len(self._queue)))]
-                self._changed.notify()
+                self._emptied.notify(len(batch))
             yield batch
 
     def close(self) -> None:
         atexit.unregister(self.close)
         self._stop.set()
-        self._wake()
-        if self._thread is not threading.current_thread():
-            self._thread.join(_JOIN_S)
+        with self._filled:
+            self._filled.notify_all()
+            self._emptied.notify_all()
+        deadline = time.monotonic() + _JOIN_S
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join(max(deadline - time.monotonic(), 0))
 
-    def _wake(self) -> None:
-        with self._changed:
-            self._changed.notify_all()
+    def _gather(self, count: int, timeout_s: float) -> bool:
+        self._wanted = count
+        return self._filled.wait_for(
+            lambda: len(self._queue) >= count or not self._running or self._stop.is_set(), timeout_s
+        )
 
     def _run(self, items: Generator[T]) -> None:
         try:
             with closing(items):
                 for item in items:
-                    with self._changed:
+                    with self._filled:
                         while len(self._queue) >= self._capacity and not self._stop.is_set():
                             if self._drops():
                                 self._queue.popleft()
                             else:
-                                self._changed.wait()
+                                self._emptied.wait()
                         if self._stop.is_set():
                             return
                         self._queue.append(item)
-                        self._changed.notify()
+                        if len(self._queue) >= self._wanted:
+                            self._filled.notify()
         except BaseException as error:
-            self.error = error
+            self.errors.append(error)
         finally:
-            self._ended.set()
-            self._wake()
+            with self._filled:
+                self._running -= 1
+                self._filled.notify()

@@ -66,8 +66,8 @@ def test_fine_texture_does_not_alias_into_a_crop(side):
 def test_carried_landmarks_follow_a_small_movement(face, dx, dy, turn, zoom):
     matrix = cv2.getRotationMatrix2D((144, 150), turn, zoom) + np.array([[0, 0, dx], [0, 0, dy]])
     moved = cv2.warpAffine(NEUTRAL, matrix, (288, 360), borderMode=cv2.BORDER_REPLICATE)
-    expected = face.eyes[:, :2] @ matrix[:, :2].T + matrix[:, 2]
-    assert carry(face, moved).eyes[:, :2] == pytest.approx(expected, abs=0.5)
+    expected = face.anchors[:2, :2] @ matrix[:, :2].T + matrix[:, 2]
+    assert carry(face, moved).anchors[:2, :2] == pytest.approx(expected, abs=0.5)
 
 
 @pytest.mark.parametrize("other", ["b-neutral", "a-smile", "a-posed"])

@@ -53,7 +53,7 @@ def test_live_applies_a_profile_as_process_does(facsline, tmp_path, clip, smilin
 @pytest.mark.parametrize("model", [None, DATA / "format-1.facsmodel"])
 def test_a_stored_face_reads_as_the_picture_that_it_came_from(smiling_profile, model):
     direct = all_aus(Analyzer(model=model).analyze(SMILE))[0]
-    assert Analyzer(model=model, profile=smiling_profile).rest == pytest.approx(direct, abs=0.08)
+    assert smiling_profile.rest(Analyzer(model=model).engine) == pytest.approx(direct, abs=0.08)
 
 
 def test_only_the_main_face_is_calibrated(read, smiling_profile):
@@ -92,7 +92,7 @@ def test_an_own_model_has_its_rest_subtracted_and_leaves_the_other_aus_alone(smi
         next(analyze(brighter, model=model, profile=profile)).faces[0].aus
         for model, profile in [(own, None), (own, smiling_profile), (None, smiling_profile)]
     )
-    rest = Analyzer(model=own, profile=smiling_profile).rest[list(AU_NAMES).index("AU12")]
+    rest = smiling_profile.rest(Analyzer(model=own).engine)[list(AU_NAMES).index("AU12")]
     assert 0 < mixed["AU12"] == pytest.approx(5 * (plain["AU12"] - rest) / (5 - rest))
     assert {au for au in AU_NAMES if mixed[au] != shipped[au]} == {"AU12", "AU28"}
 
@@ -110,7 +110,7 @@ def test_a_span_is_taken_alone_and_without_its_blink(analyzer):
     frames = [SMILE] * 40 + [NEUTRAL] * 8 + [BLINK] * 3 + [NEUTRAL] * 9 + [SMILE] * 40
     profile = analyzer.calibrate(frames, start_s=4, end_s=5.9, fps=10)
     at_rest = all_aus(analyzer.analyze(NEUTRAL))[0]
-    assert np.abs(profile.readings(analyzer.engines) - at_rest).max() < 0.3
+    assert np.abs(profile.readings(analyzer.engine) - at_rest).max() < 0.3
 
 
 def test_a_live_source_settles_first_and_ends_by_itself(analyzer):
@@ -120,7 +120,7 @@ def test_a_live_source_settles_first_and_ends_by_itself(analyzer):
             yield NEUTRAL
 
     profile = analyzer.calibrate(Paced(as_source(camera(), fps=10)))
-    assert profile.readings(analyzer.engines)[:, list(AU_NAMES).index("AU12")].max() < 1
+    assert profile.readings(analyzer.engine)[:, list(AU_NAMES).index("AU12")].max() < 1
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_a_profile_of_format_1_opens_whole(analyzer):
     profile = load_profile(DATA / "profile-1.json")
     assert profile.pictures.shape == (1, 2, 160, 160)
     direct = all_aus(analyzer.analyze(portrait("b-neutral")))[0]
-    assert profile.rest(analyzer.engines) == pytest.approx(direct, abs=0.1)
+    assert profile.rest(analyzer.engine) == pytest.approx(direct, abs=0.1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -9,7 +9,7 @@ from media import scene, write_video
 from studies import smiling
 from support import all_aus
 
-from facsline.engines import CpuEngine, CropSpec, load_model
+from facsline.engines import CropSpec, ModelRunner, load_model
 from facsline.facs import OutputError
 from facsline.train.augment import reframe, vary_light, vary_scale
 from facsline.train.data import CropCache
@@ -23,7 +23,7 @@ def cut(video, cache):
 
 def test_training_sees_the_crops_that_the_pipeline_reads(clip, read, crop_cache):
     crops, results = cut(clip, crop_cache), read(clip)
-    readings = CpuEngine(load_model()).infer(crops.read_as_served(range(30))).clip(0, 5)
+    readings = ModelRunner(load_model()).infer(crops.read_as_served(range(30))).clip(0, 5)
     assert readings == pytest.approx(all_aus(results), abs=0.02)
     assert crops.times_s.tolist() == [result.time_s for result in results]
 

@@ -13,7 +13,7 @@ from studies import (
     write_lines,
 )
 
-from facsline.engines import CpuEngine, load_model
+from facsline.engines import ModelRunner, load_model
 from facsline.facs import LabelError
 from facsline.train.evaluation import read_labelled
 
@@ -71,7 +71,7 @@ def test_what_is_wrong_in_an_elan_file_is_named(lab, load, options, words):
 
 
 def assert_labels_fit_the_faces(clips):
-    readings = read_labelled(CpuEngine(load_model()), clips)["AU12"]
+    readings = read_labelled(ModelRunner(load_model()), clips)["AU12"]
     assert all(np.corrcoef(pairs.T)[0, 1] > 0.85 for pairs in readings.by_subject.values())
 
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from media import DATA
 
-from facsline.engines import DEFAULT_MODEL, CpuEngine, CropSpec, load_model, save_model
+from facsline.engines import DEFAULT_MODEL, CropSpec, ModelRunner, load_model, save_model
 from facsline.facs import AU_NAMES, ModelError
 
 MODEL = load_model()
-ENGINE = CpuEngine(MODEL)
+ENGINE = ModelRunner(MODEL)
 
 
 def rewrite(path, **changes):
@@ -51,12 +51,12 @@ def test_a_model_survives_saving_under_any_name(tmp_path):
 )
 def test_a_header_that_does_not_fit_is_refused(tmp_path, changes, words):
     with pytest.raises(ModelError, match=words):
-        CpuEngine(load_model(rewrite(tmp_path / "m", **changes)))
+        ModelRunner(load_model(rewrite(tmp_path / "m", **changes)))
 
 
 def test_a_network_that_does_not_run_is_refused():
     with pytest.raises(ModelError, match="cannot be run"):
-        CpuEngine(replace(MODEL, network=b"not a graph"))
+        ModelRunner(replace(MODEL, network=b"not a graph"))
 
 
 @given(at=st.integers(-300, 1500) | st.integers(0, 1_000_000), cut=st.booleans())
@@ -83,7 +83,7 @@ def test_a_file_of_format_1_opens_whole():
     assert (model.aus, model.crop) == (("AU12", "AU28"), CropSpec(64, 26, 20, follows_mouth=False))
     assert model.origin == {"method": "mean grey level times 0.01 and 0.02"}
     grey = np.full((1, 64, 64), 100, np.uint8)
-    assert CpuEngine(model).infer(grey)[0] == pytest.approx([1, 2])
+    assert ModelRunner(model).infer(grey)[0] == pytest.approx([1, 2])
     assert model.sha256.startswith("b05185a60e2571e5")
 
 

@@ -9,7 +9,7 @@ import pytest
 from media import DATA
 from support import all_aus, assert_refused, curve, read_rows
 
-from facsline.engines import CpuEngine, load_model, save_model
+from facsline.engines import ModelSet, load_model, plain_engine, save_model
 from facsline.facs import AU_NAMES
 from facsline.realtime import Analyzer, analyze
 
@@ -27,7 +27,7 @@ def models(tmp_path):
 
 def test_own_aus_replace_or_add_and_the_rest_stay_as_shipped(models, clip, read):
     mixed = list(analyze(clip, smooth=False, model=models))
-    own = list(Analyzer(smooth=False, engine=CpuEngine(OWN)).analyze(clip))
+    own = list(Analyzer(smooth=False, engine=plain_engine(ModelSet([OWN]))).analyze(clip))
     shipped = read(clip)
     assert list(mixed[0].faces[0].aus) == sorted([*AU_NAMES, "AU23"])
     for au in mixed[0].faces[0].aus:

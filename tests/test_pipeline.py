@@ -13,7 +13,7 @@ import pytest
 from media import portrait, scene, smile_clip
 from support import curve, wait_until
 
-from facsline.engines import CpuEngine, load_model
+from facsline.engines import Engine, ModelSet, plain_engine
 from facsline.facs import AU_NAMES
 from facsline.realtime import Analyzer, analyze
 from facsline.realtime.faces.mesh import Mesh
@@ -21,19 +21,16 @@ from facsline.realtime.sources import Paced, as_source
 from facsline.realtime.sources.arrays import Arrays
 
 
-class WatchedEngine(CpuEngine):
-    """Records its batches, and stalls at random so that their sizes vary."""
+def watched_engine(max_batch, batches, stall_s=0.0):
+    """Records the sizes of its batches, and stalls at random so that they vary."""
+    plain, chance = plain_engine(ModelSet.load()), random.Random(max_batch)
 
-    def __init__(self, max_batch, stall_s=0.0):
-        self.batches, self.max_batch, self.stall_s = [], max_batch, stall_s
-        self.random = random.Random(max_batch)
-        super().__init__(load_model())
-        self.batches.clear()
+    def run(batch):
+        batches.append(len(batch[0]))
+        time.sleep(chance.random() * stall_s)
+        return plain.run(batch)
 
-    def infer(self, crops):
-        self.batches.append(len(crops))
-        time.sleep(self.random.random() * self.stall_s)
-        return super().infer(crops)
+    return Engine(plain.models, run, max_batch=max_batch)
 
 
 def pipeline_threads():
@@ -55,11 +52,26 @@ def test_values_do_not_depend_on_batch_size_or_timing_and_each_face_is_inferred(
     frames = [
         scene(("a-smile", 150 + i, 180, 99), ("b-smile", 450, 160 + i, 80)) for i in range(30)
     ]
-    engines = [WatchedEngine(1), WatchedEngine(3, 0.04), WatchedEngine(16, 0.2)]
+    batches = [[], [], []]
+    engines = map(watched_engine, [1, 3, 16], batches, [0, 0.04, 0.2])
     first, *others = (readings(Analyzer(engine=engine).analyze(frames)) for engine in engines)
     assert others == [first, first]
-    assert [sum(engine.batches) for engine in engines] == [60] * 3
-    assert max(engines[2].batches) > max(engines[0].batches) == 2
+    assert [sum(sizes) for sizes in batches] == [60] * 3
+    assert max(batches[2]) > 2 > max(batches[0])
+
+
+def test_sources_share_batches_and_read_as_they_do_alone():
+    clips = [[portrait(name)] * 20 for name in ("a-smile", "b-neutral", "c-smile")]
+    batches = []
+    analyzer = Analyzer(engine=watched_engine(1, []))
+    alone = [readings(analyzer.analyze(frames)) for frames in clips]
+    analyzer = Analyzer(engine=watched_engine(128, batches, stall_s=1))
+    series = [analyzer.series(as_source(frames)) for frames in clips]
+    for name, each in zip("abc", series, strict=True):
+        each.source.name = name
+    together = list(analyzer.run(series))
+    assert [readings(r for r in together if r.source == name) for name in "abc"] == alone
+    assert len(batches) < 20
 
 
 def test_one_analyzer_serves_analyses_in_turn_and_at_once(analyzer, clip):
@@ -121,7 +133,7 @@ def test_an_error_in_the_source_follows_the_frames_before_it(analyzer):
         next(results)
 
 
-@pytest.mark.parametrize(("owner", "method"), [(Mesh, "fit"), (CpuEngine, "infer")])
+@pytest.mark.parametrize(("owner", "method"), [(Mesh, "fit_each"), (Engine, "infer")])
 def test_an_error_in_a_stage_is_never_taken_for_no_face(analyzer, clip, monkeypatch, owner, method):
     monkeypatch.setattr(owner, method, lambda *a, **k: 1 / 0)
     with pytest.raises(ZeroDivisionError):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from facsline.engines import CpuEngine, CropSpec, Model, load_model
+from facsline.engines import CropSpec, Model, ModelRunner, load_model
 from facsline.engines.network import PaperNet, SmallNet, export_onnx, with_outputs
 from facsline.facs import TrainingError
 from facsline.train.kbss import objective
@@ -46,14 +46,14 @@ def test_the_papers_network_has_its_size_and_ignores_contrast():
 
 def test_a_start_from_the_shipped_model_reads_as_it_does():
     read = readings(with_outputs(SHIPPED.network, [8, None, 2]), CROPS)
-    assert read[:, [0, 2]] == pytest.approx(CpuEngine(SHIPPED).infer(CROPS)[:, [8, 2]], abs=1e-4)
+    assert read[:, [0, 2]] == pytest.approx(ModelRunner(SHIPPED).infer(CROPS)[:, [8, 2]], abs=1e-4)
     assert np.ptp(read[:, 1]) == 0 and read[0, 1] < 0.5
 
 
 @pytest.mark.parametrize("make", [PaperNet, lambda outputs: SmallNet(outputs, own_features=True)])
 def test_an_exported_network_reads_the_same_in_any_batch(make):
     network = make(2)
-    engine = CpuEngine(Model(("AU04", "AU12"), CropSpec(), {}, export_onnx(network, 64)))
+    engine = ModelRunner(Model(("AU04", "AU12"), CropSpec(), {}, export_onnx(network, 64)))
     assert engine.infer(CROPS) == pytest.approx(readings(network, CROPS), abs=1e-4)
     assert np.array_equal(engine.infer(CROPS)[3:4], engine.infer(CROPS[3:4]))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..engines import Engine
+from ..engines import ModelRunner
 from .data import LabelledClip
 from .metrics import Agreement, Floats, agreement, rounded
 
@@ -26,18 +26,18 @@ class Readings:
         return agreement([rounded(p) if whole_levels else p for p in self.by_subject.values()])
 
 
-def read_labelled(engine: Engine, clips: Iterable[LabelledClip]) -> dict[str, Readings]:
+def read_labelled(runner: ModelRunner, clips: Iterable[LabelledClip]) -> dict[str, Readings]:
     """By AU. One with no label on a readable face is left out."""
     by_video = defaultdict(list)
     for clip in clips:
         by_video[clip.crops].append(clip)
     results: defaultdict[str, Readings] = defaultdict(Readings)
     for crops, group in by_video.items():
-        read = np.full((len(crops.usable), len(engine.model.aus)), np.nan)
+        read = np.full((len(crops.usable), len(runner.model.aus)), np.nan)
         for frames in crops.in_batches(np.unique(np.concatenate([c.labelled for c in group]))):
-            read[frames] = engine.infer(crops.read_as_served(frames))
+            read[frames] = runner.infer(crops.read_as_served(frames))
         for clip in group:
-            own = read[:, engine.model.aus.index(clip.au)].clip(0, clip.top)
+            own = read[:, runner.model.aus.index(clip.au)].clip(0, clip.top)
             pairs = np.c_[clip.levels, own][clip.labelled]
             if len(pairs):
                 subjects = results[clip.au].by_subject

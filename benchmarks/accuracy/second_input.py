@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from facsline.engines import load_model
-from facsline.engines.cpu import open_session
 from facsline.engines.network import SHARPNESS
+from facsline.engines.plain import open_session
 from facsline.train.metrics import Floats
 from recipes.episodes import Episodes
 from recipes.objective import known_error

@@ -1,13 +1,14 @@
 """Fits MediaPipe's 468 landmarks to a face, and measures the face from them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..picture import Picture, Square
-from .litert import Network
+from .litert import Network, Outputs, PatchNetwork
 
 _MIN_LOGIT = 0.0
 _NEW_FACE_LOGIT = 2.2
@@ -44,12 +45,6 @@ class Landmarks:
     @property
     def confidence(self) -> float:
         return 0.5 + 0.5 * math.tanh(self.logit / 2)
-
-    @property
-    def eyes(self) -> NDArray[np.float64]:
-        """(2, 3): the eye centres, the one on the picture's left first."""
-        centres: NDArray[np.float64] = self.points[_EYE_CORNERS].sum(axis=1) / 2
-        return centres
 
     @property
     def anchors(self) -> NDArray[np.float64]:
@@ -91,9 +86,13 @@ class Landmarks:
         return math.degrees(yaw), math.degrees(pitch), math.degrees(roll)
 
 
+def landmark_network() -> Network:
+    return Network("face_landmark", black=0)
+
+
 class Mesh:
-    def __init__(self) -> None:
-        self._network = Network("face_landmark", black=0)
+    def __init__(self, network: PatchNetwork | None = None) -> None:
+        self._network = network or landmark_network()
 
     def fit_new(self, picture: Picture, proposal: Square) -> Landmarks | None:
         """The face that a detector proposed, either way up, if it clearly is one."""
@@ -107,19 +106,31 @@ class Mesh:
 
     def fit(self, picture: Picture, region: Square, min_passes: int = 1) -> Landmarks | None:
         """The face in `region`, or None if there is none."""
-        for done in range(1, _MAX_PASSES + 1):
-            face = self._fit_once(picture, region)
-            if face is None:
-                return None
-            moved = max(region.offset(face.region), region.size_change(face.region))
-            if done >= min_passes and moved < _SETTLED:
-                break
-            region = face.region
-        return face
+        return self.fit_each(picture, [region], min_passes)[0]
 
-    def _fit_once(self, picture: Picture, region: Square) -> Landmarks | None:
+    def fit_each(
+        self, picture: Picture, regions: Sequence[Square], min_passes: int = 1
+    ) -> list[Landmarks | None]:
+        """As `fit`, with one batch for each pass."""
+        faces: list[Landmarks | None] = [None] * len(regions)
+        unsettled = dict(enumerate(regions))
+        for done in range(1, _MAX_PASSES + 1):
+            patches = [picture.rgb(region, self._network.size) for region in unsettled.values()]
+            fitted = zip(unsettled.items(), self._network.each(patches), strict=True)
+            unsettled = {}
+            for (index, region), outputs in fitted:
+                if face := self._place(outputs, region):
+                    moved = max(region.offset(face.region), region.size_change(face.region))
+                    if done < min_passes or moved >= _SETTLED:
+                        unsettled[index] = face.region
+                faces[index] = face
+            if not unsettled:
+                break
+        return faces
+
+    def _place(self, outputs: Outputs, region: Square) -> Landmarks | None:
         size = self._network.size
-        coordinates, logit = self._network(picture.rgb(region, size))
+        coordinates, logit = outputs
         if logit.item() < _MIN_LOGIT:
             return None
         to_picture = region.from_patch(size)
@@ -128,7 +139,7 @@ class Mesh:
         points = coordinates.reshape(-1, 3) @ to_picture.T + origin
         face = Landmarks(points, logit.item(), region_around(points))
         height = math.dist(points[_FOREHEAD[0]].tolist(), points[_NOSE_BASE[0]].tolist())
-        return face if math.dist(*face.eyes.tolist()) < _MAX_EYE_SPREAD * height else None
+        return face if math.dist(*face.anchors[:2].tolist()) < _MAX_EYE_SPREAD * height else None
 
 
 def anchors_of(points: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """One face, followed from one frame to the next."""
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from typing import Self
@@ -44,16 +45,19 @@ class Track:
         self._anchor: Anchor | None = None
         self._move_to(fit, clock_s)
 
-    def locate(self, picture: Picture, mesh: Mesh, clock_s: float) -> Fit | None:
-        """The fit that looks most like the last. Nearly always the first try will do."""
-        carried = self._anchor and self._anchor.carry(picture, self._expected, clock_s)
-        if carried:
-            return Fit(carried, self.person.look, None)
+    def carry(self, picture: Picture, clock_s: float) -> Fit | None:
+        """The last fit, moved along, unless the face needs a new one."""
+        carried = self._anchor and self._anchor.carry(picture, self.expected, clock_s)
+        return Fit(carried, self.person.look, None) if carried else None
+
+    def best_fit(self, first: Landmarks | None, picture: Picture, mesh: Mesh) -> Fit | None:
+        """The fit that looks most like the last. Nearly always `first`, at `expected`, will do."""
         last = self.face.region
-        best, best_likeness = None, -math.inf
         # The tight region leaves out a neighbour who has drawn the fit aside.
-        for region in dict.fromkeys([self._expected, last, replace(last, side=0.8 * last.side)]):
-            if face := mesh.fit(picture, region):
+        _, *others = dict.fromkeys([self.expected, last, replace(last, side=0.8 * last.side)])
+        best, best_likeness = None, -math.inf
+        for face in itertools.chain([first], (mesh.fit(picture, region) for region in others)):
+            if face:
                 fit = Fit.of(face, picture)
                 if (alike := self.person.likeness(fit.look)) > best_likeness:
                     best, best_likeness = fit, alike
@@ -71,7 +75,7 @@ class Track:
     def _move_to(self, fit: Fit, clock_s: float) -> None:
         old, new = self.face.region, fit.face.region
         ahead = replace(new, x=2 * new.x - old.x, y=2 * new.y - old.y)
-        self._expected = ahead if old.offset(new) > _MOVING else new
+        self.expected = ahead if old.offset(new) > _MOVING else new
         self.face = fit.face
         self.frames += 1
         # Only fits of its own may confirm a face.

@@ -8,6 +8,7 @@ from ..picture import Picture, Square
 from ..sources import Frame
 from .detector import Detector
 from .identity import Person
+from .litert import PatchNetwork
 from .mesh import Landmarks, Mesh
 from .search import Search
 from .track import BEYOND_DOUBT, Fit, Track
@@ -28,8 +29,8 @@ _MIN_STEP_S = 1 / 1000
 class FaceNetworks:
     """Loaded once for any number of trackers that run one after another."""
 
-    def __init__(self) -> None:
-        self.near, self.far, self.mesh = Detector.near(), Detector.far(), Mesh()
+    def __init__(self, landmarks: PatchNetwork | None = None) -> None:
+        self.near, self.far, self.mesh = Detector.near(), Detector.far(), Mesh(landmarks)
 
 
 _Sightings = list[tuple[Track, Person, Landmarks]]
@@ -89,7 +90,12 @@ class Tracker:
     def _follow(self, picture: Picture) -> list[Track]:
         """Move each track on to this picture, and return those that end here."""
         before, self._tracks = self._tracks, []
-        fits = [(t, fit) for t in before if (fit := t.locate(picture, self._mesh, self._clock_s))]
+        found = {track: track.carry(picture, self._clock_s) for track in before}
+        if due := [track for track in before if not found[track]]:
+            faces = self._mesh.fit_each(picture, [track.expected for track in due])
+            for track, face in zip(due, faces, strict=True):
+                found[track] = track.best_fit(face, picture, self._mesh)
+        fits = [(track, fit) for track, fit in found.items() if fit]
         if len(fits) > 1:
             # Where people cross, the face in front stays with the track that it looks like.
             fits.sort(

@@ -1,11 +1,13 @@
-"""The CPU back end, on ONNX Runtime."""
+"""Runs models as they are stored, in fp32 on ONNX Runtime. Every engine is checked against this."""
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
 from ..facs import ModelError
+from .engine import Batch, Engine
 from .model_file import Model
+from .model_set import ModelSet
 
 
 def open_session(network: bytes) -> onnxruntime.InferenceSession:
@@ -21,11 +23,12 @@ def open_session(network: bytes) -> onnxruntime.InferenceSession:
     )
 
 
-class CpuEngine:
-    backend = "cpu"
-    max_batch = 8
-    """Past this, a batch's activations leave the cache and each face costs more."""
+def as_input(crops: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """(faces, size, size) grey crops, in the form that a model's network takes."""
+    return crops[:, None].astype(np.float32)
 
+
+class ModelRunner:
     def __init__(self, model: Model) -> None:
         self.model = model
         size = model.crop.size_px
@@ -38,6 +41,16 @@ class CpuEngine:
             raise ModelError("The model does not give one number for each AU. Make it again.")
 
     def infer(self, crops: NDArray[np.uint8]) -> NDArray[np.float32]:
+        """(faces, AUs) intensities, not yet clipped."""
         intensities: NDArray[np.float32]
-        (intensities,) = self._session.run(None, {"crops": crops[:, None].astype(np.float32)})
+        (intensities,) = self._session.run(None, {"crops": as_input(crops)})
         return intensities
+
+
+def plain_engine(models: ModelSet) -> Engine:
+    runners = [(ModelRunner(part.model), part.crop_index) for part in models.parts]
+
+    def run(batch: Batch) -> NDArray[np.float32]:
+        return np.hstack([runner.infer(batch[crop]) for runner, crop in runners])
+
+    return Engine(models, run)
