@@ -1,50 +1,25 @@
-"""Makes a benchmark's H.264 input by scaling, tiling and looping a clip.
+"""The benchmarks' inputs. They are encoded in another process, which keeps this one small."""
 
-python -m benchmarks.inputs CLIP OUT.mp4 HEIGHT FRAMES FACES
-"""
-
-import itertools
-import math
+import subprocess
 import sys
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-import av
-import cv2
-import numpy as np
-from numpy.typing import NDArray
 
+@dataclass(frozen=True)
+class Input:
+    clip: str
+    height: int
+    frames: int
+    faces: int = 1
+    codec: str = "h264"
 
-def _compose(pixels: NDArray[np.uint8], height: int, faces: int) -> NDArray[np.uint8]:
-    if faces == 0:
-        # The edge of the scene, where the person is not.
-        pixels = pixels[:, : pixels.shape[1] // 6]
-    elif faces > 1:
-        columns = math.ceil(faces / 2)
-        margin = (pixels.shape[1] - round(pixels.shape[0] * 16 / 9 * 2 / columns)) // 2
-        pixels = np.tile(pixels[:, max(margin, 0) : pixels.shape[1] - margin], (2, columns, 1))
-    size = (height * 16 // 9, height)
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC), np.uint8)
-
-
-def make(clip: Path, out: Path, height: int, frames: int, faces: int) -> None:
-    with av.open(clip, "r") as source:
-        rate = source.streams.video[0].average_rate
-        pictures = [
-            np.asarray(f.to_ndarray(format="rgb24"), np.uint8) for f in source.decode(video=0)
-        ]
-    partial = out.with_stem(f"{out.stem}-partial")
-    with av.open(partial, "w") as container:
-        stream = container.add_stream("libx264", rate, {"crf": "23", "preset": "medium"})
-        assert isinstance(stream, av.VideoStream)
-        stream.codec_context.width, stream.codec_context.height = height * 16 // 9, height
-        # Slice threads, PyAV's default, would make a file unlike those that encoders usually do.
-        stream.codec_context.thread_type = "FRAME"
-        for pixels in itertools.islice(itertools.cycle(pictures), frames):
-            frame = av.VideoFrame.from_ndarray(_compose(pixels, height, faces), format="rgb24")
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    partial.replace(out)
-
-
-if __name__ == "__main__":
-    make(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:6]))
+    def made(self, data: Path, work: Path) -> Path:
+        """The video, which is made if `work` does not hold it."""
+        shape = [*map(str, astuple(self)[1:])]
+        video = work / f"{'-'.join([Path(self.clip).stem, *shape])}.mp4"
+        if not video.exists():
+            work.mkdir(parents=True, exist_ok=True)
+            paths = [str(data / "clips" / self.clip), str(video)]
+            subprocess.run([sys.executable, "-m", "benchmarks.encode", *paths, *shape], check=True)
+        return video

@@ -2,30 +2,20 @@
 
 import argparse
 import statistics
-import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
+from .inputs import Input
 from .timing import measure
 
-
-@dataclass(frozen=True)
-class Case:
-    clip: str
-    height: int
-    frames: int
-    faces: int = 1
-
-
 CASES = {
-    "720p": Case("expressions.mp4", 720, 1888),
-    "360p": Case("expressions.mp4", 360, 1888),
-    "1080p": Case("expressions.mp4", 1080, 1888),
-    "720p-webcam": Case("webcam-1.mp4", 720, 1337),
-    "720p-3s": Case("expressions.mp4", 720, 72),
-    "720p-no-face": Case("expressions.mp4", 720, 944, faces=0),
-    "720p-6-faces": Case("expressions.mp4", 720, 944, faces=6),
+    "720p": Input("expressions.mp4", 720, 1888),
+    "360p": Input("expressions.mp4", 360, 1888),
+    "1080p": Input("expressions.mp4", 1080, 1888),
+    "720p-webcam": Input("webcam-1.mp4", 720, 1337),
+    "720p-3s": Input("expressions.mp4", 720, 72),
+    "720p-no-face": Input("expressions.mp4", 720, 944, faces=0),
+    "720p-6-faces": Input("expressions.mp4", 720, 944, faces=6),
 }
 _API = "import sys; from facsline.realtime import analyze; all(analyze(sys.argv[1]))"
 _DECODE = (
@@ -36,11 +26,7 @@ _DECODE = (
 
 def _row(name: str, data: Path, peer: Path, work: Path, runs: int) -> str:
     case, python = CASES[name], sys.executable
-    video = work / f"{name}.mp4"
-    if not video.exists():
-        shape = map(str, (case.height, case.frames, case.faces))
-        make = [python, "-m", "benchmarks.inputs", str(data / "clips" / case.clip), str(video)]
-        subprocess.run([*make, *shape], check=True)
+    video = case.made(data, work)
     here, model = Path(__file__).parent, data / "models" / "face_landmarker.task"
     commands: list[list[str | Path]] = [
         [python, here.parent / "cli.py", "process", video, "--out", work / f"{name}.csv"],
@@ -66,7 +52,6 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--runs", type=int, default=3)
     given = parser.parse_args()
-    given.work.mkdir(parents=True, exist_ok=True)
     print("| Input | Frames | `process` | `analyze()` | Peer | Ratio | Decoding | MB | Peer's MB |")
     print("|---" * 9 + "|")
     for name in given.cases:

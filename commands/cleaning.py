@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engines import Model
 from ..facs import MAX_INTENSITY, VERSION, InputError, OutputError
-from ..realtime.recording import sidecar_of
+from ..realtime.provenance import sidecar_of
 from ..realtime.sources import STILL_SUFFIXES
 from ..reports.cleaning import Section, cleaning_page
 from ..train.data.cleaned_table import Cleaned, added_headings, cleaned_csv

@@ -2,13 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from ..facs import InputError, OutputError
-from ..facs.files import replacing
-from ..realtime.recording import recorded_source, sidecar_of
+from ..facs.files import replacing, writing
+from ..realtime.provenance import read_sidecar, sidecar_of
 from ..realtime.sources import STILL_SUFFIXES, VIDEO_SUFFIXES, is_url
 
 
@@ -29,18 +29,28 @@ def pair_up(arguments: list[str], out: str) -> dict[Path, Path]:
     return pairs
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+def check_outputs(
+    outputs: Iterable[Path],
+    inputs: Iterable[Path],
+    suffixes: Sequence[str] = (".csv",),
+    option: str = "--out",
+) -> None:
     identities = {_identity(path) for path in inputs}
     for output in outputs:
-        if any(_identity(path) in identities for path in (output, sidecar_of(output))):
-            raise OutputError(f"Writing {output} would overwrite an input. Choose another --out.")
-        if output.suffix.lower() != ".csv":
-            raise OutputError(f"{output} is not a CSV's name. Give --out one that ends in .csv.")
+        if output.name and any(_identity(p) in identities for p in (output, sidecar_of(output))):
+            raise OutputError(
+                f"Writing {output} would overwrite an input. Choose another {option}."
+            )
+        if output.suffix.lower() not in suffixes:
+            raise OutputError(
+                f"{output} is not a name for {option}. "
+                f"Give one that ends in {' or '.join(suffixes)}."
+            )
 
 
 def prepare_in_folder(output: Path, source: Path) -> None:
     """Make the folder of a CSV that the user did not name, and check that the name is free."""
-    earlier = recorded_source(output)
+    earlier = str(read_sidecar(output).get("source", ""))
     another = earlier and os.path.exists(earlier) and _identity(Path(earlier)) != _identity(source)
     if another and output.exists():
         raise OutputError(f"{output} holds the results of {earlier}. Choose another --out.")
@@ -58,14 +68,9 @@ def make_folder(folder: Path) -> None:
 
 def write_files(contents: dict[Path, bytes]) -> None:
     """All of the files, or none."""
-    try:
-        with ExitStack() as stack:
-            for path, content in contents.items():
-                stack.enter_context(replacing(path)).write_bytes(content)
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write {next(iter(contents))}: {error.strerror}. Choose another --out."
-        ) from error
+    with writing(next(iter(contents))), ExitStack() as stack:
+        for path, content in contents.items():
+            stack.enter_context(replacing(path)).write_bytes(content)
 
 
 def _identity(path: Path) -> object:

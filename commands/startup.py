@@ -5,6 +5,8 @@ import importlib.util
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 EXTRAS = {
     "train": ("torch", "optuna"),
     "clean": ("faiss", "scipy", "sklearn"),
+    "lsl": ("pylsl",),
 }
 
 
@@ -50,16 +53,22 @@ def load_analyzer(
     warnings.filterwarnings("ignore", module="PIL")
     # Collecting what the imports made would add a tenth of a second to the exit.
     gc.freeze()
-    # LiteRT announces itself on stderr, and has no switch for it.
+    with silenced_stderr():
+        analyzer = Analyzer(smooth=smooth, model=model, profile=profile, backend=backend)
+    for why in analyzer.passed_over:
+        say(f"Using {analyzer.engine}. {why}", sys.stderr)
+    return analyzer
+
+
+@contextmanager
+def silenced_stderr() -> Iterator[None]:
+    """LiteRT and liblsl announce themselves there, and have no switch for it."""
     sys.stderr.flush()
     stderr = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        analyzer = Analyzer(smooth=smooth, model=model, profile=profile, backend=backend)
+        yield
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
-    for why in analyzer.passed_over:
-        say(f"Using {analyzer.engine}. {why}", sys.stderr)
-    return analyzer

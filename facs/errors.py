@@ -13,6 +13,10 @@ class DamagedInputError(InputError):
     """Part of a file could not be read. Raised after every readable frame has been delivered."""
 
 
+class OutageError(InputError):
+    """A camera or stream is not there, or has stopped. It may come back."""
+
+
 class LabelError(InputError):
     """Labels that cannot be used. Each problem names its file and row."""
 

@@ -5,6 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .errors import OutputError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a failure of the disk into an error that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}. "
+            "Choose a folder that exists, is writable and has room."
+        ) from error
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

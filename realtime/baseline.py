@@ -24,6 +24,10 @@ class MainFace:
     def __init__(self) -> None:
         self._is_main: dict[int, bool] = {}
 
+    def choose(self, face_id: int) -> None:
+        """Make this the main face, in place of any that has been judged."""
+        self._is_main = dict.fromkeys(self._is_main, False) | {face_id: True}
+
     def among(self, faces: Sequence[Face]) -> set[int]:
         """The IDs in one frame that have the baseline.
 

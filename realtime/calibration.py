@@ -4,10 +4,11 @@ import itertools
 import math
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engines import Engine
 from ..facs import AU_NAMES, InputError
@@ -46,24 +47,37 @@ def take_neutral(
         pictures = _subject(_span(frames, source, start_s, end_s), networks, source.name)
     seen = Profile(np.stack(_spread(pictures, _JUDGED)))
     readings = seen.readings(engine)
-    usual = np.median(readings, axis=0)
-    distances = np.abs(readings - usual).max(axis=1)
-    if not force:
-        over = usual - np.where(np.isin(engine.models.aus, _PLAIN_AUS), _PLAIN_LIMIT, _OTHER_LIMIT)
-        if over.max() >= 0:
-            au, level = engine.models.aus[over.argmax()], usual[over.argmax()]
-            raise InputError(
-                f"The face in {source.name} is not at rest: {au} ({AU_NAMES[au].lower()}) reads "
-                f"{level:.1f}. Give a relaxed face, or --force if this is how it rests."
-            )
-        if np.median(distances) > _STEADY:
-            raise InputError(
-                f"The face in {source.name} keeps changing. Give --start and --end for a few "
-                "seconds in which it is relaxed and silent."
-            )
+    if not force and (raised := raised_au(readings, engine.models.aus)):
+        raise InputError(
+            f"The face in {source.name} is not at rest: {raised}. "
+            "Give a relaxed face, or --force if this is how it rests."
+        )
+    if not force and keeps_changing(readings):
+        raise InputError(
+            f"The face in {source.name} keeps changing. Give --start and --end for a few "
+            "seconds in which it is relaxed and silent."
+        )
+    distances = _distances(readings)
     # The calmer half has no blinks.
     calm = list(seen.pictures[distances <= np.median(distances)])
     return Profile(np.stack(_spread(calm, _KEPT)))
+
+
+def raised_au(readings: NDArray[np.float64], aus: Sequence[str]) -> str | None:
+    """In words, an AU that shows these (moments, AUs) are not of a face at rest."""
+    usual = np.median(readings, axis=0)
+    over = usual - np.where(np.isin(aus, _PLAIN_AUS), _PLAIN_LIMIT, _OTHER_LIMIT)
+    au, level = aus[int(over.argmax())], usual[over.argmax()]
+    name = f" ({AU_NAMES[au].lower()})" if au in AU_NAMES else ""
+    return f"{au}{name} reads {level:.1f}" if over.max() >= 0 else None
+
+
+def keeps_changing(readings: NDArray[np.float64]) -> bool:
+    return bool(np.median(_distances(readings)) > _STEADY)
+
+
+def _distances(readings: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(np.abs(readings - np.median(readings, axis=0)).max(axis=1))
 
 
 def _span(

@@ -11,6 +11,7 @@ from typing import Protocol, Self, cast
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from .tone import luma_table
@@ -73,6 +74,7 @@ class Picture:
             for plane in frame.planes
         ]
         self._pyramid = self._planes[:1]
+        self._frame = frame
         (a, b), (c, d) = ((1, 0), (0, 1)) if to_upright is None else to_upright.tolist()
         self.width: float = abs(a) * frame.width + abs(b) * frame.height
         self.height: float = abs(c) * frame.width + abs(d) * frame.height
@@ -111,9 +113,29 @@ class Picture:
         planes = [self._luma(region, size, cv2.BORDER_CONSTANT)]
         to_stored = self._to_stored @ region.from_patch(size // 2)
         for plane in self._planes[1:]:
-            chroma = _warp(plane, _in_pixels(to_stored, plane), size // 2, cv2.BORDER_CONSTANT)
+            chroma = _warp(
+                plane, _in_pixels(to_stored, plane), (size // 2,) * 2, cv2.BORDER_CONSTANT
+            )
             planes.append(chroma.reshape(-1, size))
         return cast(Pixels, cv2.cvtColor(np.concatenate(planes), cv2.COLOR_YUV2RGB_I420))
+
+    def whole(self, longest_px: float = math.inf) -> Pixels:
+        """All of it as RGB for people to see, with even sides of at most `longest_px`."""
+        scale = min(longest_px / max(self.width, self.height), 1)
+        width, height, stored_width, stored_height = (
+            max(2 * round(side * scale / 2), 2)
+            for side in (self.width, self.height, self._frame.width, self._frame.height)
+        )
+        # A frame's own reformatter must not serve two threads at once.
+        stored = VideoReformatter().reformat(
+            self._frame, stored_width, stored_height, "rgb24", interpolation="AREA", threads=1
+        )
+        pixels = cast(Pixels, stored.to_ndarray())
+        from_whole = np.diag([self.width / width, self.height / height, 1])
+        matrix = _in_pixels(self._to_stored @ from_whole, pixels[..., 0])
+        if np.allclose(matrix, (1, 0, 0, 0, 1, 0)):
+            return pixels
+        return _warp(pixels, matrix, (width, height), cv2.BORDER_REPLICATE)
 
     def _luma(self, region: Region, size: int, border: int) -> Pixels:
         matrix = _in_pixels(self._to_stored @ region.from_patch(size), self._planes[0])
@@ -125,7 +147,7 @@ class Picture:
             if level == len(self._pyramid):
                 self._pyramid.append(_halve(self._pyramid[-1]))
         matrix = (a / step, b / step, x / step, c / step, d / step, y / step)
-        patch = _warp(self._pyramid[level], matrix, size, border)
+        patch = _warp(self._pyramid[level], matrix, (size, size), border)
         return patch if self._luma_table is None else cast(Pixels, cv2.LUT(patch, self._luma_table))
 
 
@@ -141,9 +163,9 @@ def _halve(plane: Pixels) -> Pixels:
     return cast(Pixels, cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
 
 
-def _warp(plane: Pixels, matrix: _Affine, size: int, border: int) -> Pixels:
+def _warp(plane: Pixels, matrix: _Affine, size: tuple[int, int], border: int) -> Pixels:
     a, b, x, c, d, y = matrix
     # OpenCV counts from the centre of the first pixel, and this module from its corner.
     centred = np.array([[a, b, x + (a + b) / 2 - 0.5], [c, d, y + (c + d) / 2 - 0.5]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cast(Pixels, cv2.warpAffine(plane, centred, (size, size), None, flags, border, (128,)))
+    return cast(Pixels, cv2.warpAffine(plane, centred, size, None, flags, border, (128,)))

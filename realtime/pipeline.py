@@ -15,7 +15,7 @@ from .measure import measure_frames
 from .profile import Profile, load_profile
 from .results import FrameResult
 from .series import Series
-from .sources import Frame, Source, SourceLike, as_source
+from .sources import Feed, Frame, Source, SourceLike, as_source
 from .stages import Stage
 
 _QUEUED = (16, 64)
@@ -62,14 +62,16 @@ class Analyzer:
             self._landmarks = GpuNetwork(landmark_network())
         self._idle_networks = [FaceNetworks(self._landmarks)]
 
-    def analyze(self, source: SourceLike, *, fps: float = 30.0) -> Generator[FrameResult]:
+    def analyze(
+        self, source: SourceLike, *, fps: float = 30.0, reconnect: bool = False
+    ) -> Generator[FrameResult]:
         """As the function `analyze`."""
-        return self.run([self.series(as_source(source, fps))])
+        opened = as_source(source, fps)
+        return self.run([self.series(Feed(opened) if reconnect and opened.is_live else opened)])
 
     def series(self, source: Source, profile: Profile | None = None) -> Series:
         """A source with the state of its readings. `profile` stands in for the analyzer's."""
-        profile = profile or self.profile
-        return Series(source, self.aus, self.smooth, profile.rest(self.engine) if profile else None)
+        return Series(source, self.engine, self.smooth, profile or self.profile)
 
     def calibrate(
         self,
@@ -100,6 +102,8 @@ class Analyzer:
         stop = stop or threading.Event()
         source = series[0].source
         pictures, queued = _LIVE_QUEUED if source.is_live else _QUEUED
+        if series[0].keeps_pictures:
+            queued = min(queued, pictures // 2)
         linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
         if len(series) > 1:
             queued, linger_s = queued * len(series), linger_s or _SHARED_LINGER_S
@@ -132,7 +136,10 @@ class Analyzer:
         with self._face_networks() as networks:
             for frame, measured in measure_frames(frames, networks, specs, self.aus):
                 faces = tuple(face for face, _ in measured)
-                result = FrameResult(frame.index, frame.time_s, faces, name, frame.unix_time_s)
+                picture = frame.picture if series.keeps_pictures else None
+                result = FrameResult(
+                    frame.index, frame.time_s, faces, name, frame.unix_time_s, picture
+                )
                 yield series, result, {face.face_id: cut for face, cut in measured if cut}
 
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
@@ -155,6 +162,7 @@ def analyze(
     model: str | os.PathLike[str] | None = None,
     profile: Profile | str | os.PathLike[str] | None = None,
     backend: str = "auto",
+    reconnect: bool = False,
 ) -> Generator[FrameResult]:
     """Yield one result for each frame of `source`, in order.
 
@@ -171,6 +179,7 @@ def analyze(
         profile: A neutral face from `facsline calibrate`, for the main face.
         backend: "auto" takes the best engine that `facsline compile` has made, if any. The
             others are "tensorrt", "cuda", "cpu", and "plain", which takes no compiled engine.
+        reconnect: Wait for a camera or stream that drops out, as `facsline live` does.
 
     Raises:
         InputError: The source or the profile cannot be read.
@@ -179,4 +188,4 @@ def analyze(
         EngineError: The back end that was asked for cannot be had.
     """
     analyzer = Analyzer(smooth=smooth, model=model, profile=profile, backend=backend)
-    return analyzer.analyze(source, fps=fps)
+    return analyzer.analyze(source, fps=fps, reconnect=reconnect)

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..engines import CropSpec, Engine
-from ..facs import MAX_INTENSITY, InputError, OutputError
-from ..facs.files import replacing
+from ..facs import MAX_INTENSITY, InputError
+from ..facs.files import replacing, writing
 from .align import anchors_in, crop_region
 from .picture import Picture, Pixels
 from .sources.files import check_readable
@@ -60,14 +60,8 @@ class Profile:
             "version": _VERSION,
             "pictures": [*map(_packed, self.pictures)],
         }
-        try:
-            with replacing(Path(path)) as partial:
-                partial.write_bytes(json.dumps(content, indent=2).encode() + b"\n")
-        except OSError as error:
-            raise OutputError(
-                f"Cannot write {path}: {error.strerror}. "
-                "Choose a folder that exists and is writable."
-            ) from error
+        with writing(Path(path)), replacing(Path(path)) as partial:
+            partial.write_bytes(json.dumps(content, indent=2).encode() + b"\n")
 
 
 def load_profile(path: str | os.PathLike[str]) -> Profile:

@@ -1,94 +1,51 @@
-"""Writes results to a CSV as they come, and what made them to a JSON file beside it."""
+"""Writes results to a file as they come, and what made them to a JSON file beside it."""
 
 import itertools
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from io import FileIO
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from ..facs import MAX_INTENSITY, VERSION, DamagedInputError, OutputError
-from ..facs.files import replacing
-from .pipeline import Analyzer
+from ..facs import DamagedInputError, OutputError
+from ..facs.files import replacing, writing
+from .provenance import sidecar_of
 from .results import FrameResult
-from .smoothing import Smoother
-from .sources import Source
-from .table import Table
-
-_FORMAT = "facsline-curves"
-_VERSION = 1
-
-
-def sidecar_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.json")
-
-
-def recorded_source(path: Path) -> str | None:
-    """What the CSV at `path` was made from, if its JSON file says."""
-    try:
-        return str(json.loads(sidecar_of(path).read_bytes())["source"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+from .table import Layout
 
 
 class Recording:
-    """A CSV that holds whole frames only, however the run ends.
+    """A table that holds whole frames only, however the run ends.
 
     Nothing at `path` changes until the first frame's rows are safely on disk.
     """
 
-    def __init__(self, path: Path, analyzer: Analyzer, source: Source, live: bool) -> None:
+    def __init__(
+        self, path: Path, layout: Layout, provenance: Callable[[], dict[str, Any]], live: bool
+    ) -> None:
         self.path = path
         self.earlier: Path | None = None
         """Where a live recording that was at `path` is now. It cannot be made again."""
-        self._live = live
-        engine, rest = analyzer.engine, analyzer.series(source).rest
-        self._table = Table(analyzer.aus, live)
+        self._layout, self._provenance, self._live = layout, provenance, live
         self._file: FileIO | None = None
         self._bytes_and_frames = (0, 0)
-        self._provenance = {
-            "format": _FORMAT,
-            "version": _VERSION,
-            "facsline": VERSION,
-            "source": str(source.path.absolute()) if source.path else source.name,
-            "model": {
-                "sha256": engine.models.sha256,
-                "aus": analyzer.aus,
-                "scale": [0, MAX_INTENSITY],
-                "parts": [
-                    {"sha256": part.model.sha256, "aus": part.aus} for part in engine.models.parts
-                ],
-            },
-            "backend": engine.backend,
-            "engine": {"precision": engine.precision, "sha256": engine.sha256},
-            "smoothing": Smoother.method if analyzer.smooth else "off",
-            "baseline": "none",
-        }
-        self._calibrated_ids: list[int] = []
-        if analyzer.profile and rest is not None:
-            self._provenance["baseline"] = "profile"
-            self._provenance["profile"] = {
-                "sha256": analyzer.profile.sha256,
-                "rest": dict(zip(analyzer.aus, rest.round(3).tolist(), strict=True)),
-                "face_ids": self._calibrated_ids,
-            }
+        self._sidecar_lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        with self._errors():
+        with writing(self.path):
             for path in (self.path, sidecar_of(self.path)):
                 if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
                     raise OutputError(f"{path} is not a writable file. Choose another --out.")
         return self
 
     def write(self, result: FrameResult) -> None:
-        rows = self._table.rows(result)
-        known = self._calibrated_ids
-        known += [f.face_id for f in result.faces if f.calibrated and f.face_id not in known]
-        with self._errors():
+        rows = self._layout.rows(result)
+        with writing(self.path):
             if self._file is None:
-                self._start(self._table.header() + rows)
+                self._start(self._layout.header() + rows)
                 return
             size, frames = self._bytes_and_frames
             written = 0
@@ -104,11 +61,18 @@ class Recording:
         complete = error is None or (self._live and isinstance(error, KeyboardInterrupt))
         damage = str(error) if isinstance(error, DamagedInputError) else None
         # The error that ended the run says more than one that it causes here.
-        with suppress(OSError) if error else self._errors():
+        with suppress(OSError) if error else writing(self.path):
             with self._file:
                 self._file.truncate(size)
-            with replacing(sidecar_of(self.path)) as partial:
+            with self._sidecar_lock, replacing(sidecar_of(self.path)) as partial:
                 partial.write_bytes(self._sidecar(complete, frames, damage))
+
+    def update_sidecar(self) -> None:
+        """For news that must outlive a crash. Any thread may call it."""
+        with self._sidecar_lock, writing(self.path):
+            if self._file and not self._file.closed:
+                with replacing(sidecar_of(self.path)) as partial:
+                    partial.write_bytes(self._sidecar(False, None, None))
 
     def _start(self, content: bytes) -> None:
         with replacing(self.path) as table, replacing(sidecar_of(self.path)) as sidecar:
@@ -121,17 +85,7 @@ class Recording:
 
     def _sidecar(self, complete: bool, frames: int | None, damage: str | None) -> bytes:
         ending = {"complete": complete, "frames": frames, "damage": damage}
-        return json.dumps(self._provenance | ending, indent=2).encode() + b"\n"
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise OutputError(
-                f"Cannot write {self.path}: {error.strerror}. "
-                "Choose a folder that exists, is writable and has room."
-            ) from error
+        return json.dumps(self._provenance() | ending, indent=2).encode() + b"\n"
 
 
 def _move_aside(path: Path) -> Path:

@@ -1,8 +1,10 @@
 """What the pipeline gives for each frame."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from .picture import Picture
 
 
 class Status(StrEnum):
@@ -56,3 +58,5 @@ class FrameResult:
     """The file, camera or URL, without any password."""
     unix_time_s: float
     """When this computer read the frame."""
+    picture: Picture | None = field(default=None, compare=False, repr=False)
+    """Only where a view of the video was asked for."""

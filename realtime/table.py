@@ -1,44 +1,92 @@
-"""The CSV's columns, and the rows that a frame becomes."""
+"""The columns, and the rows that a frame becomes: as values, as CSV and as JSON Lines."""
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from .results import Face, FrameResult, Status
 
-_FACE_COLUMNS = (
-    *("face_id", "status", "confidence"),
-    *("box_x", "box_y", "box_w", "box_h"),
-    *("yaw_deg", "pitch_deg", "roll_deg"),
-)
 FORMULA_STARTS = tuple("=+-@\t\r")
+GEOMETRY = ("box_x", "box_y", "box_w", "box_h", "yaw_deg", "pitch_deg", "roll_deg")
+
+Cell = str | int | float | None
+
+
+class Layout(Protocol):
+    """How a file that grows a frame at a time is written."""
+
+    def header(self) -> bytes: ...
+
+    def rows(self, result: FrameResult) -> bytes: ...
 
 
 class Table:
     def __init__(self, aus: Sequence[str], live: bool) -> None:
-        self._aus = aus
-        self._live = live
+        self._aus, self._live = aus, live
+        self.decimals = {
+            **{"frame": None, "time_s": 6, "face_id": None, "status": None, "confidence": 3},
+            **dict.fromkeys(GEOMETRY, 1),
+            **dict.fromkeys(aus, 3),
+            **({"source": None, "unix_time_s": 6} if live else {}),
+        }
+        """By column. None for whole numbers and text."""
+        self._formats = [places and f"z.{places}f" for places in self.decimals.values()]
 
     def header(self) -> bytes:
-        extra = ("source", "unix_time_s") if self._live else ()
-        return as_csv([("frame", "time_s", *_FACE_COLUMNS, *self._aus, *extra)])
+        return as_csv([list(self.decimals)])
 
     def rows(self, result: FrameResult) -> bytes:
-        """One row for each face, or one that says there is none."""
-        start = (str(result.frame), f"{result.time_s:.6f}")
-        extra = (path_as_text(result.source), f"{result.unix_time_s:.6f}") if self._live else ()
-        cells = [self._cells(face) for face in result.faces] or [["", Status.NO_FACE]]
-        width = len(_FACE_COLUMNS) + len(self._aus)
-        return as_csv((*start, *row, *[""] * (width - len(row)), *extra) for row in cells)
+        return as_csv(
+            [
+                "" if cell is None else format(cell, form) if form else path_as_text(str(cell))
+                for cell, form in zip(row, self._formats, strict=True)
+            ]
+            for row in self._cells(result)
+        )
 
-    def _cells(self, face: Face) -> list[str]:
+    def records(self, result: FrameResult) -> list[dict[str, Cell]]:
+        """The same rows by column name, rounded alike, with None for an empty cell."""
+        return [
+            {
+                name: round(cell, places) + 0.0 if isinstance(cell, float) and places else cell
+                for (name, places), cell in zip(self.decimals.items(), row, strict=True)
+            }
+            for row in self._cells(result)
+        ]
+
+    def _cells(self, result: FrameResult) -> list[list[Cell]]:
+        """One row for each face, or one that says there is none."""
+        extra = (result.source, result.unix_time_s) if self._live else ()
+        rows = [self._measures(face) for face in result.faces] or [[None, Status.NO_FACE.value]]
+        width = len(self.decimals) - len(extra) - 2
+        return [
+            [result.frame, result.time_s, *row, *[None] * (width - len(row)), *extra]
+            for row in rows
+        ]
+
+    def _measures(self, face: Face) -> list[Cell]:
         box = face.box
-        geometry = (box.x, box.y, box.w, box.h, face.yaw_deg, face.pitch_deg, face.roll_deg)
-        cells = [str(face.face_id), face.status, f"{face.confidence:.3f}"]
-        cells += [f"{value:z.1f}" for value in geometry]
+        cells: list[Cell] = [face.face_id, face.status.value, face.confidence]
+        cells += (box.x, box.y, box.w, box.h, face.yaw_deg, face.pitch_deg, face.roll_deg)
         if face.status is Status.OK:
-            cells += [f"{face.aus[au]:z.3f}" for au in self._aus]
+            cells += map(face.aus.__getitem__, self._aus)
         return cells
+
+
+class JsonLines:
+    def __init__(self, aus: Sequence[str]) -> None:
+        self._table = Table(aus, live=True)
+
+    def header(self) -> bytes:
+        return b""
+
+    def lines(self, result: FrameResult) -> list[str]:
+        return [json.dumps(record, separators=(",", ":")) for record in self._table.records(result)]
+
+    def rows(self, result: FrameResult) -> bytes:
+        return "".join(f"{line}\n" for line in self.lines(result)).encode()
 
 
 def path_as_text(name: str) -> str:

@@ -1,6 +1,7 @@
 """Counts what a run has seen."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from .results import FrameResult, Status
 
@@ -10,7 +11,6 @@ class Tally:
         self.frames = 0
         self.rows: Counter[Status] = Counter()
         self.face_ids: set[int] = set()
-        self.calibrated_ids: set[int] = set()
         self.skipped = 0
         """Frames that were dropped or damaged."""
 
@@ -19,14 +19,13 @@ class Tally:
         self.frames += 1
         self.rows.update([face.status for face in result.faces] or [Status.NO_FACE])
         self.face_ids.update(face.face_id for face in result.faces)
-        self.calibrated_ids.update(face.face_id for face in result.faces if face.calibrated)
 
-    def __str__(self) -> str:
+    def summary(self, calibrated_ids: Sequence[int]) -> str:
         rows = ", ".join(f"{self.rows[status]} {status}" for status in Status if self.rows[status])
         skipped = f" ({self.skipped} lost)" if self.skipped else ""
         faces = counted(len(self.face_ids), "face")
-        if self.calibrated_ids:
-            faces += f" (profile on face {', '.join(map(str, sorted(self.calibrated_ids)))})"
+        if calibrated_ids:
+            faces += f" (profile on face {', '.join(map(str, sorted(calibrated_ids)))})"
         return f"{counted(self.frames, 'frame')}{skipped}, {faces}; rows: {rows}"
 
 

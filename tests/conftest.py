@@ -1,8 +1,10 @@
+import shutil
 import subprocess
 
 import pytest
 from hypothesis import settings
 from media import smile_clip, write_video
+from playwright.sync_api import expect, sync_playwright
 from studies import write_study
 from support import ROOT, require
 
@@ -92,3 +94,24 @@ def facsline(capfd, monkeypatch, tmp_path):
         return subprocess.CompletedProcess(arguments, status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def page():
+    """A tab of real Chromium. `asked` lists what it fetched, and an error in a script fails."""
+    require(shutil.which("chromium"), "chromium")
+    quiet = [
+        "--disable-quic",
+        "--disable-gpu",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page, errors = browser.new_page(viewport={"width": 1280, "height": 720}), []
+        page.asked = []
+        page.on("request", lambda request: page.asked.append(request.url))
+        page.on("pageerror", errors.append)
+        expect.set_options(timeout=20_000)
+        yield page
+        browser.close()
+    assert errors == []

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -53,3 +54,12 @@ def require(present, what):
     """Skip for want of `what`, except in CI, where every test must run."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def loopback_only(script, **options):
+    """Run a shell script in a network that has only loopback. All its processes end with it."""
+    isolate = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]
+    works = shutil.which("unshare") and shutil.which("ip")
+    require(works and not subprocess.run([*isolate, "true"]).returncode, "network namespaces")
+    command = [*isolate, "bash", "-e", "-o", "pipefail", "-c", f"ip link set lo up\n{script}"]
+    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)

@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from media import smile_clip, write_video
+from media import portrait, smile_clip, write_video
 from support import CLI, assert_refused, read_rows, require, run_cli, wait_until
 
 
@@ -78,7 +78,6 @@ def test_ctrl_c_is_a_normal_end(tmp_path, long_clip):
     ("arguments", "words"),
     [
         (["--camera", "97"], "camera 97"),
-        (["--camera", "97", "--source", "a.mp4"], "one --camera or one --source"),
         (["--camera", "97", "--duration", "nan"], "above 0"),
     ],
 )
@@ -98,8 +97,13 @@ def terminal(tmp_path):
         command = "env -u CI LC_ALL=C.UTF-8 " + shlex.join([*CLI, *map(str, arguments)])
         new = ["new-session", "-d", "-x", "80", "-y", "24", command]
         subprocess.run([*tmux, *new], cwd=tmp_path, check=True)
+        return screen
+
+    def screen(key=None):
+        if key:
+            subprocess.run([*tmux, "send-keys", key], cwd=tmp_path, check=True)
         read = [*tmux, "capture-pane", "-p"]
-        return lambda: subprocess.check_output(read, cwd=tmp_path, encoding="utf-8")
+        return subprocess.run(read, cwd=tmp_path, encoding="utf-8", capture_output=True).stdout
 
     yield start
     subprocess.run([*tmux, "kill-server"], cwd=tmp_path, capture_output=True)
@@ -107,8 +111,37 @@ def terminal(tmp_path):
 
 def test_a_terminal_shows_bars_for_every_au(terminal, long_clip):
     screen = terminal("live", "--source", long_clip)
-    view = r"\d fps  latency \d+ ms.*AU01 Inner.*AU12 Lip corner puller +█{10}.*AU45 Blink"
-    wait_until(lambda: re.search(view, screen(), re.S), "a smile's bar")
+    view = (
+        r"^online .*\d fps  latency \d+ ms  dropped \d+.*AU01 Inner.*"
+        r"AU12 Lip corner puller +\d\.\d █{8}[^\n]*[▁▂][^\n]*[▄-█].*AU45 Blink.*q quit"
+    )
+    wait_until(lambda: re.search(view, screen(), re.S), "a smile's bar and history")
+
+
+def test_keys_change_the_source_take_the_neutral_face_mark_and_quit(terminal, tmp_path):
+    times_ms = range(0, 120_000, 250)
+    for name in ("a-smile", "b-neutral"):
+        write_video(
+            tmp_path / f"{name}.mp4", [portrait(name)] * 480, times_ms=times_ms, preset="ultrafast"
+        )
+    screen = terminal(
+        "live", "--source", "a-smile.mp4", "--source", "b-neutral.mp4", "--out", "a.csv"
+    )
+    for key, words in [
+        (None, "online a-smile.mp4.*AU45.*2 of 2 online"),
+        ("n", r"No neutral face: AU\d\d .* reads"),
+        ("Tab", "online b-neutral.mp4.*AU45"),
+        ("n", "face 0, from neutral.*Took face 0 as neutral"),
+        ("m", "Kept mark 1"),
+    ]:
+        screen(key)
+        wait_until(lambda words=words: re.search(words, screen(), re.S), words)
+    screen("q")
+    wait_until(lambda: json.loads((tmp_path / "a.csv.json").read_text())["complete"], "the end")
+    made_by = json.loads((tmp_path / "a.csv.json").read_text())
+    assert [event["kind"] for event in made_by["events"]] == ["neutral", "mark"]
+    assert [source["calibrated_ids"] for source in made_by["sources"]] == [[], [0]]
+    assert made_by["baseline"] == "live"
 
 
 def test_a_terminal_shows_the_progress_of_a_file(terminal, long_clip):

@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 import traceback
+from hashlib import md5
+from http.client import parse_headers
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import StreamRequestHandler, TCPServer
 from types import SimpleNamespace
@@ -76,7 +78,7 @@ def server(tmp_path):
 
 def test_a_network_camera_is_read_in_real_time_and_its_password_kept(tmp_path, server):
     url = f"http://{LOGIN}@{server.address}/video?pwd=s3cret"
-    done = run_cli("live", "--source", url, "--out", tmp_path / "a.csv")
+    done = run_cli("live", "--source", url, "--out", tmp_path / "a.csv", "--duration", 1.5)
     rows = read_rows(tmp_path / "a.csv")
     assert {row["source"] for row in rows} == {f"http://{server.address}/video"}
     assert all(float(row["AU12"]) > 1.5 for row in rows)
@@ -104,13 +106,25 @@ def test_a_playlist_file_leads_to_no_address(tmp_path, read, server):
     assert server.asked == []
 
 
-@pytest.mark.parametrize("method", [b"OPTIONS", b"DESCRIBE"])
-def test_an_rtsp_redirect_is_not_followed(read, server, method):
+@pytest.mark.parametrize("challenge", [None, 'Basic realm="a"', 'Digest realm="a", nonce="b"'])
+@pytest.mark.parametrize("method", ["OPTIONS", "DESCRIBE"])
+def test_an_rtsp_redirect_is_not_followed_even_after_the_login(read, server, method, challenge):
+    def proof(verb, url):
+        if challenge.startswith("Basic"):
+            return base64.b64encode(LOGIN.encode()).decode()
+        first, second = (md5(s.encode()).hexdigest() for s in ("admin:a:s3cret", f"{verb}:{url}"))
+        return md5(f"{first}:b:{second}".encode()).hexdigest()
+
     class Handler(StreamRequestHandler):
         def handle(self):
-            moved = self.rfile.readline().startswith(method)
-            status = f"302 Moved\r\nLocation: rtsp://{server.address}/" if moved else "200 OK"
-            self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: 1\r\n\r\n".encode())
+            for line in self.rfile:
+                (verb, url, _), headers = line.decode().split(), parse_headers(self.rfile)
+                status = f"302 Moved\r\nLocation: rtsp://{server.address}/"
+                if challenge and proof(verb, url) not in headers.get("Authorization", ""):
+                    status = f"401 Unauthorized\r\nWWW-Authenticate: {challenge}"
+                elif verb != method:
+                    status = "200 OK"
+                self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: {headers['CSeq']}\r\n\r\n".encode())
 
     with TCPServer(("127.0.0.1", 0), Handler) as camera:
         threading.Thread(target=camera.serve_forever, args=(0.02,), daemon=True).start()

@@ -46,6 +46,7 @@ class Tracker:
         self._lost: list[Person] = []
         self._ids = itertools.count()
         self._time_s = self._clock_s = 0.0
+        self._connection = 0
 
     def track(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Landmarks]]]:
         """Yield every frame with its faces by ID.
@@ -76,6 +77,10 @@ class Tracker:
     def _update(self, frame: Frame) -> None:
         self._clock_s += max(frame.time_s - self._time_s, _MIN_STEP_S)
         self._time_s = frame.time_s
+        if frame.connection != self._connection:
+            # Anyone may have taken a face's place during an outage.
+            self._lost += [track.person for track in self._tracks if track.confirmed]
+            self._tracks, self._connection = [], frame.connection
         self._lost = [person for person in self._lost if not person.is_forgotten(self._clock_s)]
         for track in self._tracks:
             track.confirmed |= self._clock_s - track.since_s >= _CONFIRM_S

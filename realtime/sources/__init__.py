@@ -10,6 +10,7 @@ import numpy as np
 from ..picture import Pixels
 from .arrays import Arrays
 from .camera import Camera
+from .feed import Feed, State
 from .files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from .paced import Paced
 from .source import Frame, Source
@@ -20,10 +21,12 @@ from .video_file import VideoFile
 __all__ = [
     "STILL_SUFFIXES",
     "VIDEO_SUFFIXES",
+    "Feed",
     "Frame",
     "Paced",
     "Source",
     "SourceLike",
+    "State",
     "as_source",
     "is_url",
 ]

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from ...facs import InputError
+from ...facs import InputError, OutageError
 from .video import Video
 
 _LINUX_DEVICES = Path("/sys/class/video4linux")
@@ -39,18 +39,23 @@ class Camera(Video):
     def __init__(self, number: int) -> None:
         self.name = f"camera {number}"
         self._number = number
+        self._was_open = False
 
     def _open(self) -> InputContainer:
         cause = None
         for mode in _MODES:
             try:
                 driver, device = self._device()
-                return av.open(device, "r", format=driver, options=mode)
+                container = av.open(device, "r", format=driver, options=mode)
             except av.FFmpegError as error:
                 cause = error.strerror
             except KeyError:
                 cause = "no such camera"
-        raise InputError(
+            else:
+                self._was_open = True
+                return container
+        # One that has been unplugged may come back. One that never opened is a wrong number.
+        raise (OutageError if self._was_open else InputError)(
             f"Cannot open {self.name}: {cause}. Check that it is connected, that this program "
             "may use it and no other does, or try another number."
         )

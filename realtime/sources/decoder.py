@@ -6,7 +6,7 @@ So after any damage, nothing is delivered until the next keyframe.
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import av
@@ -39,8 +39,10 @@ class Gap:
 
 
 class Decoder:
-    def __init__(self, stream: av.VideoStream, live: bool) -> None:
+    def __init__(self, stream: av.VideoStream, live: bool, bad_packet: Callable[[], None]) -> None:
         self.gaps: list[Gap] = []
+        """In a recording. A live source only counts its bad packets."""
+        self._live, self._bad_packet = live, bad_packet
         self.delivered = 0
         self._stream = stream
         self._codec = stream.codec_context
@@ -67,6 +69,7 @@ class Decoder:
         started = False
         for packet in packets:
             if packet is None or packet.is_corrupt:
+                self._bad_packet()
                 if not self._skipping:
                     self._lost_packets = True
                     yield from self._drain()
@@ -81,6 +84,7 @@ class Decoder:
                     yield from self._deliver(packet)
                 except (av.FFmpegError, _CorruptFrameError):
                     if started:
+                        self._bad_packet()
                         self._break_off()
             self._packets += packet is not None and not packet.is_discard
         yield from self._drain()
@@ -90,7 +94,7 @@ class Decoder:
         self._held.clear()
         self._codec.flush_buffers()
         self._skipping = self._lost_packets = True
-        if not self.gaps or self.gaps[-1].until_s is not None:
+        if not self._live and (not self.gaps or self.gaps[-1].until_s is not None):
             self.gaps.append(Gap(self._index, self._time_s))
 
     def _drain(self) -> Iterator[Frame]:
@@ -122,6 +126,7 @@ class Decoder:
         self._time_s = time_s
         if self.gaps and self.gaps[-1].until_s is None:
             self.gaps[-1].until_s, self._lost_packets = time_s, False
+        self._lost_packets &= not self._live
         geometry = (frame.width, frame.height, frame.rotation)
         if geometry != self._geometry:
             self._geometry = geometry

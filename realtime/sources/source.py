@@ -23,6 +23,8 @@ class Frame:
     picture: Picture
     unix_time_s: float = field(default_factory=time.time)
     """When the frame was read."""
+    connection: int = 0
+    """It changes where a live source dropped out."""
 
 
 class Source(ABC):
@@ -36,6 +38,8 @@ class Source(ABC):
     """Whether frames come at their own pace, so that those which find no room are dropped."""
     frames_from_header: int | None = None
     """An estimate for a progress bar, known once the first frame has been read."""
+    bad_packets = 0
+    """Those that were damaged or could not be decoded."""
 
     @abstractmethod
     def frames(self, stop: threading.Event) -> Generator[Frame]:
@@ -44,6 +48,9 @@ class Source(ABC):
         Raises:
             InputError: It cannot be opened or read.
         """
+
+    def expect_outages(self) -> None:  # noqa: B027
+        """It will be opened again after an outage, so it may give up on a silence sooner."""
 
     def check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE_PX or width * height > MAX_PIXELS:

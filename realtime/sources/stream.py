@@ -6,12 +6,14 @@ import re
 import av
 from av.container import InputContainer
 
-from ...facs import InputError
+from ...facs import InputError, OutageError
 from .rtsp_redirect import redirects
 from .video import OPEN_OPTIONS, Video
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
-_TIMEOUT_S = 10
+_OPEN_S = 10.0
+_BRIEF_SILENCE_S = 2.0
+"""For RTSP that will be opened again. A new connection is quicker than a long wait."""
 _URL = re.compile(
     r"(?P<scheme>[a-z][a-z0-9+.-]+):/+(?P<authority>[^/?#]*)(?P<rest>.*)", re.I | re.S
 )
@@ -23,8 +25,9 @@ _OPTIONS = {
     "max_redirects": "0",
     "fpsprobesize": "0",
 }
-_NO_PROBING = {"probesize": "32", "analyzeduration": "0"}
-"""RTSP describes its streams, and probing them would start the readings a second late."""
+_RTSP_OPTIONS = {"probesize": "32", "analyzeduration": "0", "allowed_media_types": "video"}
+"""RTSP describes its streams, and probing them would start the readings a second late. Sound would
+keep a connection alive whose video has stopped."""
 
 
 def is_url(text: str) -> bool:
@@ -49,27 +52,44 @@ class Stream(Video):
         scheme = parts["scheme"].lower()
         self._url = f"{scheme}://{parts['authority']}{parts['rest']}"
         host = parts["authority"].rpartition("@")[2]
-        if not re.fullmatch(r"(\[[^\]]+\]|[^:]+)(:\d{1,5})?", host):
+        place = re.fullmatch(r"(?:\[[0-9a-f:.%\w]+\]|[\w.-]+)(?::(\d{1,5}))?", host, re.I)
+        if not place or int(place[1] or 0) > 65_535:
             raise InputError("The URL has no valid host. Write rtsp://USER:PASSWORD@HOST/PATH.")
-        self._without_login = f"{scheme}://{host}{parts['rest']}"
+        self._is_rtsp = scheme.startswith("rtsp")
         path = _SECRET_IN_PATH.sub(r"\1=...", re.split("[?#]", parts["rest"])[0])
         self.name = f"{scheme}://{host}{path}"
 
+    def expect_outages(self) -> None:
+        if self._is_rtsp:
+            self._silence_s = _BRIEF_SILENCE_S
+
     def _open(self) -> InputContainer:
-        if self._url.startswith("rtsp:") and redirects(self._without_login):
-            raise InputError(f"{self.name} redirects to another address. Give that one instead.")
-        options = _OPTIONS | (_NO_PROBING if self._url.startswith("rtsp") else {})
+        kind: type[InputError] = OutageError
+        remedy = "Check the address"
         try:
-            container = av.open(
-                self._url, "r", options=options, container_options=OPEN_OPTIONS, timeout=_TIMEOUT_S
+            if self._is_rtsp and redirects(self._url, _OPEN_S):
+                raise InputError(
+                    f"{self.name} redirects to another address. Give that one instead."
+                )
+            container: InputContainer = av.open(  # type: ignore[call-overload]
+                self._url,
+                "r",
+                options=_OPTIONS | (_RTSP_OPTIONS if self._is_rtsp else {}),
+                container_options=OPEN_OPTIONS,
+                timeout=(_OPEN_S, self._silence_s),
             )
-        except av.error.ExitError:
-            cause = f"no answer in {_TIMEOUT_S} s"
-        except av.FFmpegError as error:
+        except (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
+            # Trying again could lock the account.
+            kind, cause, remedy = InputError, "it refused the login", "Check the user and password"
+        except (av.error.ExitError, TimeoutError):
+            cause = "no answer"
+        except (av.FFmpegError, OSError) as error:
             cause = error.strerror or "no video there"
+        except ValueError:
+            kind, cause = InputError, "the URL is not valid"
         else:
             # What has a length is a recording, of which no frame may be dropped.
             self.is_live = not container.duration
             return container
         # Raised out here so that it is not chained to FFmpeg's error, which quotes the whole URL.
-        raise InputError(f"Cannot open {self.name}: {cause}. Check the address and the password.")
+        raise kind(f"Cannot open {self.name}: {cause}. {remedy}.")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...facs import InputError
-from ...realtime.recording import sidecar_of
+from ...realtime.provenance import sidecar_of
 from .columns import Columns
 from .finder import Finder
 from .labels import NO_SUBJECT, Clip, Coding, Problem, Unit, plain_name
