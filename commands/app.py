@@ -13,6 +13,7 @@ from .doctor import doctor
 from .evaluate import evaluate
 from .live import live
 from .process import process
+from .report import report
 from .terminal import complain, say
 from .train import train
 
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, process, live, calibrate, train, evaluate, clean, compile, doctor):
+for command in (demo, process, live, report, calibrate, train, evaluate, clean, compile, doctor):
     app.command()(command)
 
 

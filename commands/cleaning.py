@@ -9,12 +9,12 @@ import numpy as np
 
 from ..engines import Model
 from ..facs import MAX_INTENSITY, VERSION, InputError, OutputError
+from ..facs.finder import files_under
 from ..realtime.provenance import sidecar_of
 from ..realtime.sources import STILL_SUFFIXES
 from ..reports.cleaning import Section, cleaning_page
 from ..train.data.cleaned_table import Cleaned, added_headings, cleaned_csv
 from ..train.data.find import read_photo_labels
-from ..train.data.finder import files_under
 from ..train.data.photos import CLEANED_FORMAT, PhotoTable, in_albums
 from ..train.metrics import rounded
 from ..train.wsc.cleaning import MIN_FACES, TRUSTED_AUS, Cleaning

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 EXTRAS = {
     "train": ("torch", "optuna"),
     "clean": ("faiss", "scipy", "sklearn"),
+    "parquet": ("pyarrow",),
+    "ray": ("ray",),
     "lsl": ("pylsl",),
 }
 

@@ -1,6 +1,7 @@
-"""The action unit catalogue, the error types and safe file writing."""
+"""The action unit catalogue, the error types, and reading and writing files."""
 
-from .catalogue import AU_NAMES, MAX_INTENSITY, au_name
+from .catalogue import ACTIVE, AU_NAMES, MAX_INTENSITY, au_name
+from .clock import clock_seconds
 from .errors import (
     DamagedInputError,
     EngineError,
@@ -10,12 +11,14 @@ from .errors import (
     ModelError,
     OutageError,
     OutputError,
+    Problem,
     TrainingError,
     install_line,
 )
 from .version import VERSION
 
 __all__ = [
+    "ACTIVE",
     "AU_NAMES",
     "MAX_INTENSITY",
     "VERSION",
@@ -27,7 +30,9 @@ __all__ = [
     "ModelError",
     "OutageError",
     "OutputError",
+    "Problem",
     "TrainingError",
     "au_name",
+    "clock_seconds",
     "install_line",
 ]

@@ -4,6 +4,8 @@ import re
 
 MAX_INTENSITY = 5.0
 """Intensities run from 0, a muscle at rest, to this."""
+ACTIVE = 1.0
+"""From this level, the weakest that FACS codes, an AU counts as present."""
 
 AU_NAMES = {
     "AU01": "Inner brow raiser",

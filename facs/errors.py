@@ -18,11 +18,15 @@ class OutageError(InputError):
 
 
 class LabelError(InputError):
-    """Labels that cannot be used. Each problem names its file and row."""
+    """Labels, or another table, that cannot be used. Each problem names its file and row."""
 
     def __init__(self, problems: list[str]) -> None:
         super().__init__("\n".join(problems))
         self.problems = problems
+
+
+class Problem(ValueError):
+    """What is wrong with one cell or row, and the remedy. The reader adds the file and row."""
 
 
 class OutputError(FacslineError):

@@ -1,11 +1,30 @@
-"""Writes a file so that its path holds either the whole of it or what it held before."""
+"""Checks a file before reading it, and writes one either whole or not at all."""
 
+import hashlib
 import os
-from collections.abc import Iterator
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import OutputError
+from .errors import InputError, OutputError
+
+
+def check_readable(path: Path) -> None:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a file in it.")
+        # A pipe can be opened only once, and has no size.
+        if path.is_fifo():
+            return
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise InputError(f"{path} is empty. Copy it again from its source.")
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist. Check the path.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 @contextmanager
@@ -24,7 +43,7 @@ def writing(path: Path) -> Iterator[None]:
 def replacing(path: Path) -> Iterator[Path]:
     """A new file that takes the place of `path` if the block succeeds."""
     path = Path(os.path.realpath(path))
-    partial = path.with_name(f".facsline-{os.urandom(6).hex()}")
+    partial = _partial_of(path)
     try:
         yield partial
         if path.exists():
@@ -33,3 +52,34 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder for the making of `path`, on the same disk."""
+    folder = _partial_of(Path(os.path.realpath(path)))
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_partials(paths: Iterable[Path]) -> None:
+    """What a killed run left of these files. Another run's work in the same folder stays."""
+    prefixes = defaultdict(set)
+    for path in paths:
+        prefixes[path.parent].add(_prefix(path))
+    for folder, own in prefixes.items():
+        with suppress(OSError):
+            for left in folder.glob(".facsline-*"):
+                if left.name.rpartition("-")[0] in own:
+                    shutil.rmtree(left) if left.is_dir() else left.unlink()
+
+
+def _partial_of(path: Path) -> Path:
+    return path.with_name(f"{_prefix(path)}-{os.urandom(6).hex()}")
+
+
+def _prefix(path: Path) -> str:
+    return f".facsline-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}"

@@ -17,10 +17,9 @@ from PIL import Image
 
 from ..engines import CropSpec, Engine
 from ..facs import MAX_INTENSITY, InputError
-from ..facs.files import replacing, writing
+from ..facs.files import check_readable, replacing, writing
 from .align import anchors_in, crop_region
 from .picture import Picture, Pixels
-from .sources.files import check_readable
 
 _SIDE_PX = 160
 STORED = [CropSpec(_SIDE_PX, 50, 60, follows_mouth) for follows_mouth in (False, True)]

@@ -24,9 +24,15 @@ class Recording:
     """
 
     def __init__(
-        self, path: Path, layout: Layout, provenance: Callable[[], dict[str, Any]], live: bool
+        self,
+        path: Path,
+        layout: Layout,
+        provenance: Callable[[], dict[str, Any]],
+        live: bool,
+        shown_as: Path | None = None,
     ) -> None:
-        self.path = path
+        """`shown_as` is its name in errors, where `path` is only a stage on its way."""
+        self.path, self._name = path, shown_as or path
         self.earlier: Path | None = None
         """Where a live recording that was at `path` is now. It cannot be made again."""
         self._layout, self._provenance, self._live = layout, provenance, live
@@ -35,15 +41,12 @@ class Recording:
         self._sidecar_lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        with writing(self.path):
-            for path in (self.path, sidecar_of(self.path)):
-                if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-                    raise OutputError(f"{path} is not a writable file. Choose another --out.")
+        check_writable(self.path)
         return self
 
     def write(self, result: FrameResult) -> None:
         rows = self._layout.rows(result)
-        with writing(self.path):
+        with writing(self._name):
             if self._file is None:
                 self._start(self._layout.header() + rows)
                 return
@@ -61,7 +64,7 @@ class Recording:
         complete = error is None or (self._live and isinstance(error, KeyboardInterrupt))
         damage = str(error) if isinstance(error, DamagedInputError) else None
         # The error that ended the run says more than one that it causes here.
-        with suppress(OSError) if error else writing(self.path):
+        with suppress(OSError) if error else writing(self._name):
             with self._file:
                 self._file.truncate(size)
             with self._sidecar_lock, replacing(sidecar_of(self.path)) as partial:
@@ -69,7 +72,7 @@ class Recording:
 
     def update_sidecar(self) -> None:
         """For news that must outlive a crash. Any thread may call it."""
-        with self._sidecar_lock, writing(self.path):
+        with self._sidecar_lock, writing(self._name):
             if self._file and not self._file.closed:
                 with replacing(sidecar_of(self.path)) as partial:
                     partial.write_bytes(self._sidecar(False, None, None))
@@ -86,6 +89,13 @@ class Recording:
     def _sidecar(self, complete: bool, frames: int | None, damage: str | None) -> bytes:
         ending = {"complete": complete, "frames": frames, "damage": damage}
         return json.dumps(self._provenance() | ending, indent=2).encode() + b"\n"
+
+
+def check_writable(table: Path) -> None:
+    with writing(table):
+        for path in (table, sidecar_of(table)):
+            if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+                raise OutputError(f"{path} is not a writable file. Choose another --out.")
 
 
 def _move_aside(path: Path) -> Path:

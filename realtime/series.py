@@ -26,6 +26,8 @@ class Series:
         self.profile_rest: list[float] = [] if self._rest is None else self._rest.tolist()
         self.calibrated_ids: list[int] = []
         """The faces that have been measured from a neutral face."""
+        self.calibrates_all = False
+        """Whether every face has the baseline, and not only the main one."""
         self.keeps_pictures = False
         """Whether each result carries its picture."""
         self.observer: Callable[[FrameResult, Readings], None] | None = None
@@ -45,7 +47,7 @@ class Series:
             observer(result, read)
         main: set[int] = set()
         if (rest := self._rest) is not None:
-            main = self._main_face.among(result.faces)
+            main = {*read} if self.calibrates_all else self._main_face.among(result.faces)
             self.calibrated_ids += main.difference(self.calibrated_ids)
             read = {key: above_rest(row, rest) if key in main else row for key, row in read.items()}
         if self._smoother:

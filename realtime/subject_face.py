@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from .results import Face
 
-_RIVAL = 0.6
+RIVAL = 0.6
 """Beside a face at least this share of its width, the largest is not clearly the subject."""
 
 
 def clearly_largest(faces: Sequence[Face]) -> Face | None:
     by_size = sorted(faces, key=lambda face: -face.box.w)
-    if not faces or (len(faces) > 1 and by_size[1].box.w >= _RIVAL * by_size[0].box.w):
+    if not faces or (len(faces) > 1 and by_size[1].box.w >= RIVAL * by_size[0].box.w):
         return None
     return by_size[0]
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
@@ -92,6 +93,12 @@ class JsonLines:
 def path_as_text(name: str) -> str:
     """The same path, in a form that a spreadsheet does not take for a formula."""
     return f"./{name}" if name.startswith(FORMULA_STARTS) else name
+
+
+def as_text(cell: str) -> str:
+    """The same for any other text. A number stays as it is."""
+    formula = cell.startswith(FORMULA_STARTS) and not re.fullmatch(r"[+-][0-9.]+", cell)
+    return f"'{cell}" if formula else cell
 
 
 def as_csv(rows: Iterable[Sequence[str]]) -> bytes:

@@ -8,7 +8,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..facs import AU_NAMES, MAX_INTENSITY, OutputError
+from ..facs import AU_NAMES, MAX_INTENSITY
+from ..facs.files import replacing, writing
 
 _COLUMNS = 4
 
@@ -32,9 +33,5 @@ def au_panels(
     figure.supxlabel(x_label, fontsize=10)
     figure.supylabel(y_label, fontsize=10)
     yield dict(zip(aus, panels, strict=False))
-    try:
-        figure.savefig(path, dpi=100)
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write {path}: {error.strerror}. Choose another place."
-        ) from error
+    with writing(path), replacing(path) as partial:
+        figure.savefig(partial, dpi=100, format="png")

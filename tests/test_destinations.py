@@ -4,8 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facsline.commands.destinations import pair_up
+from facsline.commands.planning import plan
 from facsline.facs import InputError, OutputError
+from facsline.study.job import Job
+
+
+def pair_up(inputs, out):
+    return {job.path: job.output for job in plan(inputs, None, out, None, Job(Path(), Path()))}
 
 
 @pytest.mark.parametrize(

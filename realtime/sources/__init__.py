@@ -11,11 +11,13 @@ from ..picture import Pixels
 from .arrays import Arrays
 from .camera import Camera
 from .feed import Feed, State
-from .files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from .paced import Paced
+from .pictures import Pictures
 from .source import Frame, Source
+from .span import Span, Times
 from .still import Still
 from .stream import Stream, is_url
+from .suffixes import STILL_SUFFIXES, VIDEO_SUFFIXES
 from .video_file import VideoFile
 
 __all__ = [
@@ -24,9 +26,12 @@ __all__ = [
     "Feed",
     "Frame",
     "Paced",
+    "Pictures",
     "Source",
     "SourceLike",
+    "Span",
     "State",
+    "Times",
     "as_source",
     "is_url",
 ]

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...facs import InputError
+from ...facs.files import check_readable
 from ..picture import Picture, Pixels
-from .files import check_readable
 from .source import Frame, Source
 
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "AVIF", "GIF"]

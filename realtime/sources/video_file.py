@@ -6,7 +6,7 @@ import av
 from av.container import InputContainer
 
 from ...facs import InputError
-from .files import check_readable
+from ...facs.files import check_readable
 from .video import OPEN_OPTIONS, Video
 
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}

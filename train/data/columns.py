@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from ...facs import LabelError, au_name
-from .labels import NOT_CODED, Problem, intensity
-from .sheet import Sheet
+from ...facs.sheet import Sheet, is_empty
+from .labels import NOT_CODED, intensity
 
 _HEADINGS = {
     "video": r"(video|clip|recording)(file|name|filename|path|id)?",
@@ -21,7 +21,6 @@ _HEADINGS = {
 }
 """In lower case, and without spaces or punctuation."""
 WHEN = ("frame", "time", "time_ms")
-_EMPTY = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 
 
 @lru_cache(maxsize=4096)
@@ -64,19 +63,8 @@ class Columns:
         """The first that the table has, or else the first."""
         return next((name for name in names if name in self.index), names[0])
 
-    def fitted(self, cells: list[str]) -> list[str]:
-        """A cell for each heading."""
-        width = len(self.headings)
-        if any(cells[width:]):
-            raise Problem("it has more cells than the header. Put quotes around any with a comma.")
-        return cells[:width] + [""] * (width - len(cells))
-
     def level(self, cell: str) -> float:
         if is_empty(cell):
             return NOT_CODED
         number = self._sheet.number(cell.replace(",", "."))
         return intensity(cell if number is None else number)
-
-
-def is_empty(cell: str) -> bool:
-    return cell.lower() in _EMPTY

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -13,7 +12,7 @@ from ...facs import InputError
 from ...realtime import Face, Status
 from ...realtime.faces import FaceNetworks
 from ...realtime.measure import measure_frames
-from ...realtime.sources import Frame, as_source
+from ...realtime.sources import Frame, Pictures, as_source
 from ...realtime.sources.still import Still
 from ...realtime.subject_face import SubjectFace, clearly_largest
 from .labels import Clip
@@ -60,15 +59,13 @@ class Cutter:
         return index
 
     def _sequence(self, clip: Clip) -> NDArray[np.void]:
-        source, subject = as_source(clip.path), SubjectFace()
-        pictures = (
-            replace(frame, index=number, time_s=number / clip.fps)
-            for number, path in clip.pictures.items()
-            for frame in Still(path).frames(self._stop)
+        source = (
+            Pictures(clip.path, clip.pictures, clip.fps) if clip.pictures else as_source(clip.path)
         )
+        subject = SubjectFace()
         times_s, statuses = {}, {}
-        for frame, found in self._faces(pictures if clip.pictures else source.frames(self._stop)):
-            self._count_one_of(len(clip.pictures) or source.frames_from_header)
+        for frame, found in self._faces(source.frames(self._stop)):
+            self._count_one_of(source.frames_from_header)
             chosen = subject.choose(frame.index, [face for face, _ in found])
             times_s[frame.index] = frame.time_s
             statuses[frame.index] = self._keep(frame.index, found, chosen)

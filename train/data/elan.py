@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from ...facs import au_name
-from .labels import Coding, Problem, Unit, intensity
+from ...facs import Problem, au_name
+from .labels import Coding, Unit, intensity
 from .videos import Videos
 
 _AU_IN_TIER = re.compile(r"(?<![a-z])au[\s_.-]*[0-9]+", re.IGNORECASE)

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...facs import InputError, LabelError
+from ...facs.finder import Finder, files_under
+from ...facs.sheet import TABLE_SUFFIXES, Sheet, read_sheets
 from ...realtime.sources import STILL_SUFFIXES, VIDEO_SUFFIXES
 from .columns import kind_of
 from .elan import read_elan
-from .finder import Finder, files_under
 from .labels import Clip, Coding
 from .photos import PhotoTable, photos_folder, read_photo_table, read_photos
 from .published import LAYOUTS, Layout, read_published
-from .sheet import TABLE_SUFFIXES, Sheet, read_sheets
 from .table import read_table
 from .videos import Videos
 

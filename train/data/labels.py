@@ -1,23 +1,18 @@
 """Labels as every format gives them, before they are matched to frames."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
-from ...facs import MAX_INTENSITY
+from ...facs import MAX_INTENSITY, Problem
 
 NOT_CODED = math.nan
 NO_SUBJECT = ""
 """Of a photo whose table does not say whom it shows."""
 _NOT_CODED_NUMBERS = (9, 999)
 _LETTERS = {letter: float(level) for level, letter in enumerate("abcde", 1)}
-
-
-class Problem(ValueError):
-    """What is wrong with one cell or row, and the remedy. The reader adds the file and row."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +69,3 @@ def intensity(value: float | str) -> float:
             f"the intensity {value:g} is outside 0 to 5. Correct it, or write 9 for not coded."
         )
     return value
-
-
-def plain_name(name: str) -> str:
-    """The same for all the ways in which typing, a disk or a spreadsheet changes a name."""
-    name = " ".join(unicodedata.normalize("NFKC", name).split()).upper()
-    return (name.lstrip("0") or "0") if name.isdecimal() else name

@@ -12,12 +12,12 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from ...facs import InputError
+from ...facs import InputError, Problem
+from ...facs.finder import Finder, plain_name
+from ...facs.sheet import Sheet
 from ...realtime.provenance import sidecar_of
 from .columns import Columns
-from .finder import Finder
-from .labels import NO_SUBJECT, Clip, Coding, Problem, Unit, plain_name
-from .sheet import Sheet
+from .labels import NO_SUBJECT, Clip, Coding, Unit
 
 CLEANED_FORMAT = {"format": "facsline-cleaned-labels", "version": 1}
 
@@ -56,7 +56,7 @@ def read_photo_table(
     rows, numbers, photos, labels = [], [], [], []
     for number, written in sheet.rows:
         try:
-            cells = columns.fitted(written)
+            cells = sheet.fitted(written)
             levels = np.array([level(cells[columns.index[au]]) for au in columns.aus])
             photos.append(finder.find(_file_name(cells[named_by]), beside))
         except Problem as problem:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...facs import au_name
-from .labels import Clip, Coding, Problem, Unit, intensity, plain_name
+from ...facs import Problem, au_name
+from ...facs.finder import plain_name
+from .labels import Clip, Coding, Unit, intensity
 
 
 @dataclass(frozen=True)

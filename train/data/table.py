@@ -1,18 +1,16 @@
 """The plain label table: a row for each label, or for each frame with a column for each AU."""
 
-import re
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ...facs import au_name
-from .columns import WHEN, Columns, is_empty
-from .labels import Clip, Coding, Problem, Unit
-from .sheet import Sheet
+from ...facs import Problem, au_name
+from ...facs.sheet import Sheet, is_empty
+from .columns import WHEN, Columns
+from .labels import Clip, Coding, Unit
 from .videos import Videos
 
-_CLOCK = re.compile(r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:[.,][0-9]+)?)")
 _LAST_FRAME = 10**9
 
 
@@ -66,7 +64,7 @@ class _Table:
     ) -> Iterator[tuple[Clip, str, float, float]]:
         """The clip, AU, position and intensity of each label in a row."""
         columns = self._columns
-        cells = columns.fitted(cells)
+        cells = self._sheet.fitted(cells)
         row = {name: cells[index] for name, index in columns.index.items()}
         if sum(map(bool, row.values())) < 2:
             return  # A remark, or a heading between two parts.
@@ -100,14 +98,7 @@ class _Table:
             if frame is None or not 0 <= frame <= _LAST_FRAME:
                 raise Problem(f'"{cell}" is not a frame. Write a whole number, counting from 0.')
             return frame
-        if clock := _CLOCK.fullmatch(cell):
-            hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
-            return 3600 * hours + 60 * minutes + seconds
-        in_ms = self._when == "time_ms"
-        time = self._sheet.number(cell.removesuffix("ms" if in_ms else "s").strip())
-        if time is None or time < 0:
-            raise Problem(f'"{cell}" is not a time. Write seconds from the start, or mm:ss.ss.')
-        return time / 1000 if in_ms else time
+        return self._sheet.seconds(cell, in_ms=self._when == "time_ms")
 
     def _intensity(self, cell: str) -> float:
         if not cell:

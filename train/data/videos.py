@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .finder import Finder
-from .labels import Clip, Problem, plain_name
+from ...facs import Problem
+from ...facs.finder import Finder, plain_name
+from .labels import Clip
 
 
 @dataclass(frozen=True)

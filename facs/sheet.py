@@ -13,14 +13,14 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
-from ...facs import InputError
-from ...realtime.sources.files import check_readable
-from .labels import Problem
+from .clock import clock_seconds
+from .errors import InputError, Problem
+from .files import check_readable
 
 _WORKBOOK_SUFFIXES = {".ods", ".xls", ".xlsm", ".xlsx"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", *_WORKBOOK_SUFFIXES}
 
-_MAX_BYTES = 200 * 10**6
+_EMPTY = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _ROWS_ABOVE_HEADER = 100
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\u2019\u00a0\u202f])[0-9]{3}(\1[0-9]{3})*")
 """A whole number, if its mark sets off thousands."""
@@ -59,6 +59,21 @@ class Sheet:
             return None
         return value if math.isfinite(value) and "_" not in cell else None
 
+    def seconds(self, cell: str, in_ms: bool = False) -> float:
+        if (seconds := clock_seconds(cell)) is not None:
+            return seconds
+        time = self.number(cell.removesuffix("ms" if in_ms else "s").strip())
+        if time is None or time < 0:
+            raise Problem(f'"{cell}" is not a time. Write seconds from the start, or mm:ss.ss.')
+        return time / 1000 if in_ms else time
+
+    def fitted(self, cells: list[str]) -> list[str]:
+        """A cell for each heading."""
+        width = len(self.header[1])
+        if any(cells[width:]):
+            raise Problem("it has more cells than the header. Put quotes around any with a comma.")
+        return cells[:width] + [""] * (width - len(cells))
+
     def whole_number(self, cell: str) -> int | None:
         if grouped := _GROUPED.fullmatch(cell):
             if cell.endswith(",000" if self.decimal_comma else ".000"):
@@ -68,11 +83,13 @@ class Sheet:
         return int(value) if value is not None and value.is_integer() else None
 
 
-def read_sheets(path: Path, is_header: Callable[[list[str]], object]) -> list[Sheet]:
+def read_sheets(
+    path: Path, is_header: Callable[[list[str]], object], max_mb: int = 200
+) -> list[Sheet]:
     """The tables in a file that have such a header: one at most, except in a workbook."""
     check_readable(path)
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path} is over 200 MB, the limit. Give fewer AUs in one table.")
+    if path.stat().st_size > max_mb * 10**6:
+        raise InputError(f"{path} is over {max_mb:,} MB, the limit. Split the table.")
     sheets = []
     for name, cells, decimal_comma in _readings(path):
         rows = _rows(name, cells)
@@ -120,3 +137,7 @@ def _text(cell: object) -> str:
         # Never with three decimals, which would read like thousands.
         return str(int(cell)) if cell.is_integer() else f"{cell:.6f}"
     return str(cell).strip()
+
+
+def is_empty(cell: str) -> bool:
+    return cell.lower() in _EMPTY

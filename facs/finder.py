@@ -1,18 +1,21 @@
-"""Finds the video or photo that a label file names."""
+"""Finds the video or photo that a table names."""
 
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path, PureWindowsPath
 
-from ...facs import InputError
-from .labels import Problem, plain_name
+from .errors import InputError, Problem
 
 _MAX_FILES = 2_000_000
 
 
 class Finder:
-    def __init__(self, folder: Path, files: Iterable[Path], suffixes: Collection[str]) -> None:
+    def __init__(
+        self, folder: Path | None, files: Iterable[Path], suffixes: Collection[str]
+    ) -> None:
+        """Without a `folder` that holds them all, `files` are absolute."""
         self.folder = folder
         self._by_name: defaultdict[str, list[Path]] = defaultdict(list)
         for path in files:
@@ -24,7 +27,7 @@ class Finder:
         """The file at that path from `beside`, or else the one in the folder that fits it."""
         # A Windows path takes either slash.
         written = PureWindowsPath(name)
-        if os.path.isfile(exact := beside / written.as_posix()):
+        if name and os.path.isfile(exact := beside / written.as_posix()):
             return exact
         found = [
             path for path in self._by_name[plain_name(written.name)] if self._fits(written, path)
@@ -35,7 +38,10 @@ class Finder:
 
     def _fits(self, written: PureWindowsPath, path: Path) -> bool:
         """A path from another computer has more folders than ours, and a bare name fewer."""
-        theirs, ours = written.parent.parts, path.relative_to(self.folder).parent.parts
+        theirs, ours = (
+            written.parent.parts,
+            path.relative_to(self.folder or path.anchor).parent.parts,
+        )
         pairs = zip(reversed(theirs), reversed(ours), strict=False)
         return all(plain_name(their) == plain_name(our) for their, our in pairs)
 
@@ -54,3 +60,9 @@ def files_under(folder: Path) -> list[Path]:
         if len(files) > _MAX_FILES:
             raise InputError(f"{folder} holds over 2 million files. Give the data's own folder.")
     return files
+
+
+def plain_name(name: str) -> str:
+    """The same for all the ways in which typing, a disk or a spreadsheet changes a name."""
+    name = " ".join(unicodedata.normalize("NFKC", name).split()).upper()
+    return (name.lstrip("0") or "0") if name.isdecimal() else name
