@@ -12,10 +12,12 @@ CASES = {
     "720p": Input("expressions.mp4", 720, 1888),
     "360p": Input("expressions.mp4", 360, 1888),
     "1080p": Input("expressions.mp4", 1080, 1888),
+    "4K": Input("expressions.mp4", 2160, 236),
     "720p-webcam": Input("webcam-1.mp4", 720, 1337),
     "720p-3s": Input("expressions.mp4", 720, 72),
     "720p-no-face": Input("expressions.mp4", 720, 944, faces=0),
     "720p-6-faces": Input("expressions.mp4", 720, 944, faces=6),
+    **{f"720p-{c}": Input("webcam-2.mp4", 720, 765, codec=c) for c in ("hevc", "vp9", "mjpeg")},
 }
 _API = "import sys; from facsline.realtime import analyze; all(analyze(sys.argv[1]))"
 _DECODE = (

@@ -4,6 +4,7 @@ The decoder's YUV planes are never converted or turned as a whole. Rotation and 
 folded into the warp that cuts each small patch.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Protocol, Self, cast
@@ -14,13 +15,24 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
+from .pyramid import Plane, Pyramid
 from .tone import luma_table
 
 Pixels = NDArray[np.uint8]
 _Affine = tuple[float, float, float, float, float, float]
 """The two rows of the matrix that takes a point of a patch to a plane's pixels."""
 
-_PLANAR_8_BIT = {f"yuv{j}{layout}p" for j in ("", "j") for layout in (420, 422, 444)}
+Turn = tuple[float, float, float, float]
+"""The two rows of a 2x2 matrix."""
+UNTURNED: Turn = (1, 0, 0, 1)
+
+_PLANAR_BITS = {
+    name: bits
+    for layout in (420, 422, 444)
+    for name, bits in {f"yuv{layout}p": 8, f"yuvj{layout}p": 8, f"yuv{layout}p10le": 10}.items()
+}
+"""The formats that are sampled as they are."""
+_SAMPLES = {8: "u1", 10: "<u2"}
 
 
 class Region(Protocol):
@@ -62,27 +74,18 @@ class Square:
 class Picture:
     """One frame as a player would show it: upright, with square pixels."""
 
-    def __init__(self, frame: av.VideoFrame, to_upright: NDArray[np.float64] | None = None) -> None:
-        """`to_upright` is the 2x2 matrix that turns and stretches the stored pixels for display."""
+    def __init__(self, frame: av.VideoFrame, to_upright: Turn = UNTURNED) -> None:
+        """`to_upright` turns and stretches the stored pixels for display."""
         transfer = frame.color_trc
-        if frame.format.name not in _PLANAR_8_BIT:
-            frame = frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1)
+        if not (bits := _PLANAR_BITS.get(frame.format.name)):
+            frame, bits = frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1), 8
+        self._bits, self._planes = bits, frame.planes
         full_range = frame.color_range == av.video.reformatter.ColorRange.JPEG
-        self._luma_table = luma_table(full_range, transfer)
-        self._planes = [
-            np.asarray(memoryview(plane)).reshape(plane.height, -1)[:, : plane.width]
-            for plane in frame.planes
-        ]
-        self._pyramid = self._planes[:1]
+        self._luma_table = luma_table(full_range, transfer, bits)
+        self._pyramid = Pyramid(luma := _samples(self._planes[0], bits))
+        self._luma_plane = luma
         self._frame = frame
-        (a, b), (c, d) = ((1, 0), (0, 1)) if to_upright is None else to_upright.tolist()
-        self.width: float = abs(a) * frame.width + abs(b) * frame.height
-        self.height: float = abs(c) * frame.width + abs(d) * frame.height
-        # To the stored frame, as a share of its width and height, so that it fits every plane.
-        a, b, c, d = a * frame.width, b * frame.height, c * frame.width, d * frame.height
-        x, y = (self.width - a - b) / 2, (self.height - c - d) / 2
-        inverse = [[d, -b, b * y - d * x], [-c, a, c * x - a * y]]
-        self._to_stored: NDArray[np.float64] = np.array(inverse) / (a * d - b * c)
+        self.width, self.height, self._to_stored = _geometry(frame.width, frame.height, to_upright)
 
     @classmethod
     def from_rgb(cls, pixels: Pixels) -> Self:
@@ -112,11 +115,9 @@ class Picture:
         # Repeating the edge instead of filling with grey would take ten times as long a pixel.
         planes = [self._luma(region, size, cv2.BORDER_CONSTANT)]
         to_stored = self._to_stored @ region.from_patch(size // 2)
-        for plane in self._planes[1:]:
-            chroma = _warp(
-                plane, _in_pixels(to_stored, plane), (size // 2,) * 2, cv2.BORDER_CONSTANT
-            )
-            planes.append(chroma.reshape(-1, size))
+        for plane in (_samples(each, self._bits) for each in self._planes[1:]):
+            chroma = self._warp(plane, _in_pixels(to_stored, plane), size // 2, cv2.BORDER_CONSTANT)
+            planes.append((chroma >> self._bits - 8).astype(np.uint8).reshape(-1, size))
         return cast(Pixels, cv2.cvtColor(np.concatenate(planes), cv2.COLOR_YUV2RGB_I420))
 
     def whole(self, longest_px: float = math.inf) -> Pixels:
@@ -135,37 +136,53 @@ class Picture:
         matrix = _in_pixels(self._to_stored @ from_whole, pixels[..., 0])
         if np.allclose(matrix, (1, 0, 0, 0, 1, 0)):
             return pixels
-        return _warp(pixels, matrix, (width, height), cv2.BORDER_REPLICATE)
+        return cast(Pixels, self._warp(pixels, matrix, width, cv2.BORDER_REPLICATE, height))
 
     def _luma(self, region: Region, size: int, border: int) -> Pixels:
-        matrix = _in_pixels(self._to_stored @ region.from_patch(size), self._planes[0])
-        a, b, x, c, d, y = matrix
+        a, b, x, c, d, y = _in_pixels(self._to_stored @ region.from_patch(size), self._luma_plane)
         # Halve the picture until sampling it skips no pixel.
-        level, step = 0, 1
-        while abs(a * d - b * c) >= 4 * step**2 and min(self._pyramid[level].shape) >= 2:
-            level, step = level + 1, 2 * step
-            if level == len(self._pyramid):
-                self._pyramid.append(_halve(self._pyramid[-1]))
-        matrix = (a / step, b / step, x / step, c / step, d / step, y / step)
-        patch = _warp(self._pyramid[level], matrix, (size, size), border)
-        return patch if self._luma_table is None else cast(Pixels, cv2.LUT(patch, self._luma_table))
+        level = 0
+        while abs(a * d - b * c) >= 4 and level < self._pyramid.depth:
+            level, a, b, x, c, d, y = level + 1, a / 2, b / 2, x / 2, c / 2, d / 2, y / 2
+        middle_x, middle_y = x + (a + b) * size / 2, y + (c + d) * size / 2
+        reach_x, reach_y = (abs(a) + abs(b)) * size / 2 + 2, (abs(c) + abs(d)) * size / 2 + 2
+        left, top, plane = self._pyramid.window(
+            level, middle_x - reach_x, middle_y - reach_y, middle_x + reach_x, middle_y + reach_y
+        )
+        patch = self._warp(plane, (a, b, x - left, c, d, y - top), size, border)
+        table = self._luma_table
+        return cast(Pixels, patch) if table is None else table.take(patch, mode="clip")
+
+    def _warp(self, plane: Plane, matrix: _Affine, size: int, border: int, rows: int = 0) -> Plane:
+        a, b, x, c, d, y = matrix
+        # OpenCV counts from the centre of the first pixel, and this module from its corner.
+        centred = np.array([[a, b, x + (a + b) / 2 - 0.5], [c, d, y + (c + d) / 2 - 0.5]])
+        flags, grey = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (2 ** (self._bits - 1),)
+        shape = (size, rows or size)
+        return cast(Plane, cv2.warpAffine(plane, centred, shape, None, flags, border, grey))
 
 
-def _in_pixels(to_stored: NDArray[np.float64], plane: Pixels) -> _Affine:
+@functools.lru_cache(maxsize=256)
+def _geometry(
+    columns: int, rows: int, to_upright: Turn
+) -> tuple[float, float, NDArray[np.float64]]:
+    """The upright width and height, and the matrix from there to the stored frame.
+
+    That gives shares of the frame's width and height, so that it fits every plane.
+    """
+    a, b, c, d = (entry * side for entry, side in zip(to_upright, (columns, rows) * 2, strict=True))
+    width, height = abs(a) + abs(b), abs(c) + abs(d)
+    x, y = (width - a - b) / 2, (height - c - d) / 2
+    inverse = [[d, -b, b * y - d * x], [-c, a, c * x - a * y]]
+    return width, height, np.array(inverse) / (a * d - b * c)
+
+
+def _samples(plane: av.video.plane.VideoPlane, bits: int) -> Plane:
+    rows: Plane = np.frombuffer(memoryview(plane), _SAMPLES[bits]).reshape(plane.height, -1)
+    return rows[:, : plane.width]
+
+
+def _in_pixels(to_stored: NDArray[np.float64], plane: Plane) -> _Affine:
     height, width = plane.shape
     (a, b, x), (c, d, y) = to_stored.tolist()
     return a * width, b * width, x * width, c * height, d * height, y * height
-
-
-def _halve(plane: Pixels) -> Pixels:
-    height, width = plane.shape[0] // 2, plane.shape[1] // 2
-    even = plane[: 2 * height, : 2 * width]
-    return cast(Pixels, cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-
-
-def _warp(plane: Pixels, matrix: _Affine, size: tuple[int, int], border: int) -> Pixels:
-    a, b, x, c, d, y = matrix
-    # OpenCV counts from the centre of the first pixel, and this module from its corner.
-    centred = np.array([[a, b, x + (a + b) / 2 - 0.5], [c, d, y + (c + d) / 2 - 0.5]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cast(Pixels, cv2.warpAffine(plane, centred, size, None, flags, border, (128,)))

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from ..engines import Crops, Engine, ModelSet, choose_engine, plain_engine
-from ..facs import MAX_INTENSITY
+from ..facs import MAX_INTENSITY, InputError
 from .calibration import take_neutral
 from .faces import FaceNetworks
 from .faces.litert import PatchNetwork
@@ -133,14 +133,18 @@ class Analyzer:
 
     def _align(self, series: Series, frames: Iterable[Frame]) -> Generator[_Aligned]:
         name, specs = series.source.name, self.engine.models.specs
-        with self._face_networks() as networks:
-            for frame, measured in measure_frames(frames, networks, specs, self.aus):
-                faces = tuple(face for face, _ in measured)
-                picture = frame.picture if series.keeps_pictures else None
-                result = FrameResult(
-                    frame.index, frame.time_s, faces, name, frame.unix_time_s, picture
-                )
-                yield series, result, {face.face_id: cut for face, cut in measured if cut}
+        try:
+            with self._face_networks() as networks:
+                for frame, measured in measure_frames(frames, networks, specs, self.aus):
+                    faces = tuple(face for face, _ in measured)
+                    kept = frame.picture if series.keeps_pictures else None
+                    result = FrameResult(
+                        frame.index, frame.time_s, faces, name, frame.unix_time_s, kept
+                    )
+                    yield series, result, {face.face_id: cut for face, cut in measured if cut}
+        except InputError as error:
+            series.source.abandon(problem := f"{name}: {error}")
+            raise InputError(problem) from None
 
     def _infer(self, batches: Iterable[list[_Aligned]]) -> Generator[FrameResult]:
         for batch in batches:

@@ -11,15 +11,17 @@ _HDR_WHITE_NITS = 203
 
 
 @cache
-def luma_table(full_range: bool, transfer: int) -> NDArray[np.uint8] | None:
-    """A look-up table for 8-bit luma, or None when the source is ordinary video already."""
-    codes = np.arange(256)
-    signal = codes / 255 if full_range else np.clip((codes - 16) / 219, 0, 1)
+def luma_table(full_range: bool, transfer: int, bits: int) -> NDArray[np.uint8] | None:
+    """A look-up table from luma to 8 bits, or None when the source is ordinary video already."""
+    codes = np.arange(2**bits)
+    signal = (
+        codes / codes[-1] if full_range else np.clip((codes / 2 ** (bits - 8) - 16) / 219, 0, 1)
+    )
     if transfer == ColorTrc.SMPTE2084:
         signal = _from_nits(_pq_nits(signal))
     elif transfer == ColorTrc.ARIB_STD_B67:
         signal = _from_nits(_hlg_nits(signal))
-    elif not full_range:
+    elif not full_range and bits == 8:
         return None
     table: NDArray[np.uint8] = np.rint(16 + 219 * signal).astype(np.uint8)
     return table

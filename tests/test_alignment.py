@@ -77,4 +77,4 @@ def test_any_other_change_calls_for_a_new_fit(face, other):
 
 def test_a_fit_is_not_carried_for_long(face):
     assert carry(face, NEUTRAL, 0.1) is not None
-    assert carry(face, NEUTRAL, 0.2) is None
+    assert carry(face, NEUTRAL, 0.3) is None

@@ -4,6 +4,7 @@ import csv
 
 import av
 import numpy as np
+import pytest
 from support import all_aus, curve
 
 from benchmarks.accuracy.labels import clip_pairs
@@ -39,12 +40,19 @@ def test_smiles_agree_with_openface(shared_data):
     assert np.corrcoef(curve(results, "AU12")[seen], reference[seen])[0, 1] > 0.8
 
 
-def test_carried_landmarks_read_like_a_fit_in_every_frame(shared_data, read, monkeypatch):
-    path = shared_data / "clips/expressions.mp4"
-    carried = all_aus(read(path))
+@pytest.mark.parametrize(("speed", "shake_px"), [(1, 0), (4, 25)])
+def test_carried_landmarks_read_like_a_fit_in_every_frame(
+    shared_data, read, monkeypatch, speed, shake_px
+):
+    with av.open(shared_data / "clips/expressions.mp4", "r") as container:
+        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)][::speed]
+    frames = [
+        np.roll(pixels, round(shake_px * np.sin(n / 2)), 1) for n, pixels in enumerate(frames)
+    ]
+    carried = all_aus(read(frames, fps=24))
     monkeypatch.setattr(Anchor, "carry", lambda *arguments: None)
-    difference = np.abs(carried - all_aus(read(path)))
-    assert 0 < np.nanmean(difference) < 0.03
+    difference = np.abs(carried - all_aus(read(frames, fps=24)))
+    assert 0 < np.nanmean(difference) < 0.04
 
 
 def test_london_faces_rest_under_1_and_their_smiles_rise(shared_data, read):

@@ -148,8 +148,10 @@ def _hlg(nits):
 @pytest.mark.parametrize(
     ("encode", "transfer"), [(_pq, ColorTrc.SMPTE2084), (_hlg, ColorTrc.ARIB_STD_B67)]
 )
-def test_hdr_reads_like_the_original(tmp_path, read, encode, transfer):
-    original = portrait("a-smile")
+@pytest.mark.parametrize(("colour", "tolerance"), [(False, 0.25), (True, 0.35)])
+def test_hdr_reads_like_the_original(tmp_path, read, encode, transfer, colour, tolerance):
+    # HDR's luma weighs the colours otherwise, which no curve on luma can undo. It moves AU07 most.
+    original = portrait("a-smile") if colour else portrait("a-smile")[..., [1, 1, 1]]
     signal = np.rint(65535 * encode(203 * (original / 255) ** 2.4)).astype(np.uint16)
     frame = av.VideoFrame.from_ndarray(signal, format="rgb48le").reformat(format="yuv420p10le")
     frame.color_trc = transfer
@@ -159,8 +161,7 @@ def test_hdr_reads_like_the_original(tmp_path, read, encode, transfer):
         encoder.width, encoder.height, encoder.pix_fmt = 288, 360, "yuv420p10le"
         encoder.color_trc = transfer
         container.mux([*stream.encode(frame), *stream.encode()])
-    # The smile's half-shut lids put AU07 near 3, where PQ moves it by 0.32.
-    assert_same_face(read(tmp_path / "hdr.mov")[0], read(original)[0], aus=0.35)
+    assert_same_face(read(tmp_path / "hdr.mov")[0], read(original)[0], aus=tolerance)
 
 
 def test_the_picture_may_change_size_part_way(tmp_path, read):

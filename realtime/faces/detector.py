@@ -15,37 +15,46 @@ _MARGIN = 1.5
 
 
 class Detector:
-    def __init__(self, name: str, grids: list[tuple[int, int]], smallest_face: float) -> None:
-        """`grids` gives each output layer's cells along a side, and its anchors in a cell."""
-        self.smallest_face = smallest_face
+    def __init__(
+        self,
+        name: str,
+        grids: list[tuple[int, int]],
+        smallest_face_px: float,
+        shape: tuple[int, int] | None = None,
+    ) -> None:
+        """`grids` gives each output layer's stride in pixels, and its anchors in a cell.
+
+        With `shape`, it sees only that many rows and columns in the middle of its patch.
+        """
+        self._network = Network(name, -1, shape)
+        self.size = size = self._network.size
+        self.smallest_face = smallest_face_px / size
         """As a share of the view's side."""
-        self._network = Network(name, black=-1)
-        self._anchors = (
-            np.array(
-                [
-                    ((column + 0.5) / cells, (row + 0.5) / cells)
-                    for cells, anchors in grids
-                    for row in range(cells)
-                    for column in range(cells)
-                    for _ in range(anchors)
-                ]
-            )
-            * self._network.size
+        rows, columns = (slice((size - n) // 2, (size + n) // 2) for n in shape or (size, size))
+        self._seen = (rows, columns)
+        self._anchors = np.concatenate(
+            [
+                np.mgrid[rows, columns][::-1, ::stride, ::stride]
+                .reshape(2, -1)
+                .T.repeat(anchors, 0)
+                + stride / 2
+                for stride, anchors in grids
+            ]
         )
 
     @classmethod
     def near(cls) -> Self:
-        return cls("face_detection_short_range", [(16, 2), (8, 6)], smallest_face=0.11)
+        return cls("face_detection_short_range", [(8, 2), (16, 6)], smallest_face_px=14)
 
     @classmethod
-    def far(cls) -> Self:
-        """Sees smaller faces, at three times the cost."""
-        return cls("face_detection_full_range_sparse", [(48, 1)], smallest_face=0.05)
+    def far(cls, shape: tuple[int, int]) -> Self:
+        """Sees smaller faces, at three times the cost for a square of 192 px."""
+        return cls("face_detection_full_range_sparse", [(4, 1)], 9.6, shape)
 
     def __call__(self, picture: Picture, view: Square) -> list[tuple[float, Square]]:
         """The likely faces in `view`, best first: a logit and a region to fit landmarks in."""
         size = self._network.size
-        boxes, logits = self._network(picture.rgb(view, size))
+        boxes, logits = self._network(picture.rgb(view, size)[self._seen])
         boxes, logits = boxes[0], logits.ravel()
         left = np.flatnonzero(logits > _MIN_LOGIT)
         left = left[np.argsort(-logits[left], kind="stable")]

@@ -17,11 +17,11 @@ THUMBNAIL_PX = 48
 _FACE = np.s_[10:40, 12:36]
 _RIGID_ROWS = np.s_[6:19]
 """Of the face's rows, those from the eyes to the base of the nose."""
-_MAX_AGE_S = 0.14
+_MAX_AGE_S = 0.25
 _MAX_STEPS = 3
 _SETTLED_PX, _HOPELESS_PX = 0.4, 3.0
 """In the thumbnail: a step that is accurate as it is, and one that no further step can repair."""
-_MAX_UNEXPLAINED = 0.08
+_MAX_UNEXPLAINED = 0.12
 """Of the face's contrast. A blink, a quick expression, a hand or a cut leaves more."""
 
 _Y, _X = (np.mgrid[_FACE] + 0.5 - THUMBNAIL_PX / 2).astype(np.float32)
@@ -45,7 +45,9 @@ class Anchor:
         self._effects = effects.reshape(5, -1)
         rigid = effects[:, _RIGID_ROWS].reshape(5, -1)
         self._solver: NDArray[np.float32] = np.linalg.inv(rigid @ rigid.T + _RIDGE) @ rigid
-        self._tolerance = _MAX_UNEXPLAINED**2 * float(self._levels.var()) * self._levels.size
+        self._tolerance = (
+            _MAX_UNEXPLAINED * cv2.meanStdDev(self._levels)[1].item()
+        ) ** 2 * self._levels.size
 
     def carry(self, picture: Picture, expected: Square, clock_s: float) -> Landmarks | None:
         """The landmarks in `picture`, or None if they need a new fit."""

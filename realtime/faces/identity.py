@@ -66,7 +66,7 @@ class Person:
 
     def likeness(self, look: Look) -> float:
         """To the last sighting."""
-        return likeness(look, self.look)
+        return 1.0 if look is self.look else likeness(look, self.look)
 
     def follow(self, picture: Picture, look: Look, region: Square, clock_s: float) -> bool:
         """Take in the next frame's sighting, unless it seems to be of someone else."""

@@ -1,11 +1,12 @@
 """Decides where and when to look for faces that are not tracked yet.
 
-A detector costs more than tracking a face, and sees a face only if it spans a twentieth of its
-view. So the picture is split into views of three sizes, which take turns, and a view that has not
+A detector costs more than tracking a face, and sees a face only if it spans ten pixels of its
+patch. So the picture is split into views of three sizes, which take turns, and a view that has not
 changed since it was last searched is passed over.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -13,10 +14,15 @@ import numpy as np
 
 from ..picture import Picture, Pixels, Square
 from .detector import Detector
+from .litert import FAR_PX
 
 _PERIOD_S = 0.45
 """Every face of 64 px or more is looked for this often."""
-_COARSE_SIDE_PX = 1280
+_COARSE_SIDE_PX = 3840
+_COARSE_SCALE = 0.15
+"""It makes a face of 64 px just large enough."""
+_NEAR_TOO_PX = 1920
+"""In a longer picture, a face can be too large for the far detector and leave room for another."""
 _FINE_SIDE_PX = 384
 _FINE_TILES_ACROSS = 4
 _FINE_GAP_S = 2.0
@@ -44,19 +50,21 @@ class _View:
 
     def needs_search(self, picture: Picture, clock_s: float, forced: bool) -> bool:
         """Whether enough has changed to be a face. If so, the view counts as searched."""
-        glance = picture.grey(self.region, _GLANCE_PX)
+        size = max(self.detector.size // 3, _GLANCE_PX)
+        glance = picture.grey(self.region, size)
         if not forced and self._glance is not None and clock_s - self._searched_s < _UNCHANGED_S:
             # In a dark or flat scene, a face makes a smaller difference.
             noise = min(max(0.2 * float(glance.std()), 2), 10)
             changed = np.count_nonzero(cv2.absdiff(glance, self._glance) > noise)
-            if changed < (self.detector.smallest_face * _GLANCE_PX) ** 2 / 4:
+            if changed < (self.detector.smallest_face * size) ** 2 / 4:
                 return False
         self._glance, self._searched_s = glance, clock_s
         return True
 
 
 class Search:
-    def __init__(self, near: Detector, far: Detector) -> None:
+    def __init__(self, near: Detector, far: Callable[[tuple[int, int]], Detector]) -> None:
+        """`far` gives that detector in a shape."""
         self._near, self._far = near, far
         self._size = (0.0, 0.0)
         self._views: list[_View] = []
@@ -98,16 +106,30 @@ class Search:
         coarse = _tiles(width, height, min(longest, _COARSE_SIDE_PX))
         # With a margin, since a face that fills the picture is too large for either detector.
         whole = Square(width / 2, height / 2, max(longest, 1.4 * min(width, height)))
-        # One coarse tile is the whole picture, and sees any face that leaves room for another.
-        views = [_View(self._near, whole, _PERIOD_S if len(coarse) > 1 else math.inf, 0, 0)]
+        views = [_View(self._near, whole, _PERIOD_S if longest > _NEAR_TOO_PX else math.inf, 0, 0)]
+        far = self._far(_patch_shape(width, height, coarse[0].side))
         for number, tile in enumerate(coarse):
-            views.append(_View(self._far, tile, _PERIOD_S, _PERIOD_S, (number + 0.5) / len(coarse)))
+            views.append(_View(far, tile, _PERIOD_S, _PERIOD_S, (number + 0.5) / len(coarse)))
         if longest > _FINE_SIDE_PX:
             fine = _tiles(width, height, max(_FINE_SIDE_PX, longest / _FINE_TILES_ACROSS))
             periods_s = (len(fine) * _FINE_GAP_S, len(fine) * _IDLE_FINE_GAP_S)
             for number, tile in enumerate(fine):
-                views.append(_View(self._far, tile, *periods_s, number / len(fine), fine=True))
+                views.append(
+                    _View(
+                        self._far((FAR_PX, FAR_PX)), tile, *periods_s, number / len(fine), fine=True
+                    )
+                )
         return views
+
+
+def _patch_shape(width: float, height: float, side: float) -> tuple[int, int]:
+    """The rows and columns of a coarse view's patch that hold some of the picture."""
+    size = 32 * math.ceil(max(side * _COARSE_SCALE, FAR_PX) / 32)
+    # Few shapes, since each is a network to load.
+    rows, columns = (
+        max(32 * math.ceil(size * min(length / side, 1) / 32), 128) for length in (height, width)
+    )
+    return rows, columns
 
 
 def _tiles(width: float, height: float, side: float) -> list[Square]:

@@ -1,9 +1,11 @@
 """Follows each face from frame to frame, and gives it an ID once it has proved to be one."""
 
+import functools
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+from ...facs import InputError
 from ..picture import Picture, Square
 from ..sources import Frame
 from .detector import Detector
@@ -12,6 +14,9 @@ from .litert import PatchNetwork
 from .mesh import Landmarks, Mesh
 from .search import Search
 from .track import BEYOND_DOUBT, Fit, Track
+
+MAX_FACES = 100
+"""In one frame."""
 
 _CONFIRM_FRAMES = 3
 _CONFIRM_S = 0.15
@@ -22,6 +27,8 @@ _TOUCHING = 0.5
 """Faces this close overlap, and a sudden change in one is the other passing in front."""
 _LOOK_AGAIN_S = 1.0
 """How long each frame is searched where a face was lost."""
+_BRIEF_STEP_S = 1 / 20
+"""Where frames are this close, a face that joins others may start one frame late."""
 _MIN_STEP_S = 1 / 1000
 """The tracker's clock moves by this at least, so that it outlives timestamps that stand still."""
 
@@ -30,7 +37,9 @@ class FaceNetworks:
     """Loaded once for any number of trackers that run one after another."""
 
     def __init__(self, landmarks: PatchNetwork | None = None) -> None:
-        self.near, self.far, self.mesh = Detector.near(), Detector.far(), Mesh(landmarks)
+        self.near, self.mesh = Detector.near(), Mesh(landmarks)
+        self.far = functools.lru_cache(maxsize=5)(Detector.far)
+        """By shape."""
 
 
 _Sightings = list[tuple[Track, Person, Landmarks]]
@@ -55,10 +64,13 @@ class Tracker:
         """
         held: deque[tuple[Frame, _Sightings]] = deque()
         for frame in frames:
-            self._update(frame)
+            searched = self._update(frame)
             held.append((frame, [(track, track.person, track.face) for track in self._tracks]))
             while held and all(t.confirmed or t not in self._tracks for t, _, _ in held[0][1]):
                 yield self._label(*held.popleft())
+            # A routine search takes longer than all the rest, so no reading waits for it.
+            if not searched:
+                self._discover(frame.picture, [])
         # No later frame can speak against these. This is also what confirms a face in a still.
         for track in self._tracks:
             track.confirmed = True
@@ -74,8 +86,10 @@ class Tracker:
                 faces[person.face_id] = face
         return frame, dict(sorted(faces.items()))
 
-    def _update(self, frame: Frame) -> None:
-        self._clock_s += max(frame.time_s - self._time_s, _MIN_STEP_S)
+    def _update(self, frame: Frame) -> bool:
+        """Whether it has also searched the frame for new faces."""
+        step_s = max(frame.time_s - self._time_s, _MIN_STEP_S)
+        self._clock_s += step_s
         self._time_s = frame.time_s
         if frame.connection != self._connection:
             # Anyone may have taken a face's place during an outage.
@@ -86,11 +100,14 @@ class Tracker:
             track.confirmed |= self._clock_s - track.since_s >= _CONFIRM_S
         ended = self._follow(frame.picture)
         self._lost += [track.person for track in ended if track.confirmed]
-        self._discover(frame.picture, ended)
+        urgent = bool(ended or self._lost or not self._tracks) or step_s > _BRIEF_STEP_S
+        if urgent:
+            self._discover(frame.picture, ended)
         for track in self._tracks:
             track.confirmed |= track.frames >= _CONFIRM_FRAMES
             if track.person.face_id is None:
                 track.person.reclaim_id(self._lost)
+        return urgent
 
     def _follow(self, picture: Picture) -> list[Track]:
         """Move each track on to this picture, and return those that end here."""
@@ -134,6 +151,8 @@ class Tracker:
             ended.remove(track)
             track.restart(fit, self._clock_s)
         self._tracks.append(track)
+        if len(self._tracks) > MAX_FACES:
+            raise InputError(f"A frame shows over {MAX_FACES} faces, the limit. Crop it to fewer.")
 
     def _is_taken(self, region: Square, reach: float = _SAME_PLACE) -> bool:
         return any(region.offset(track.face.region) < reach for track in self._tracks)

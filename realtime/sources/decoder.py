@@ -15,7 +15,7 @@ import numpy as np
 from av.video.frame import PictureType
 from numpy.typing import NDArray
 
-from ..picture import Picture
+from ..picture import UNTURNED, Picture
 from .packets import Packets, usual_frame_s
 from .source import MAX_PIXELS, Frame
 from .timeline import Timeline
@@ -45,7 +45,7 @@ class Decoder:
         self._live, self._bad_packet = live, bad_packet
         self.delivered = 0
         self._stream = stream
-        self._codec = stream.codec_context
+        self._codec, self._tick_s = stream.codec_context, float(stream.time_base)
         # Frame threads are the faster kind, but each one delays the picture by a frame.
         self._codec.thread_type = "SLICE" if live else "AUTO"
         if self._codec.width * self._codec.height <= _LIGHT_PIXELS:
@@ -62,7 +62,7 @@ class Decoder:
         self._lists_packets = "mp4" in stream.container.format.name
         self._time_s = 0.0
         self._geometry: tuple[int, int, int] | None = None
-        self._to_upright: NDArray[np.float64] = np.eye(2)
+        self._to_upright = UNTURNED
 
     def decode(self, packets: Packets) -> Iterator[Frame]:
         """Decode `packets`, among which None marks a place where the file lost some."""
@@ -115,7 +115,7 @@ class Decoder:
                 yield self._wrap(self._held.popleft())
 
     def _wrap(self, frame: av.VideoFrame) -> Frame:
-        tick_s = float(self._stream.time_base)
+        tick_s = self._tick_s
         stamp = frame.best_effort_timestamp
         stamp_s = None if stamp is None else stamp * tick_s
         duration_s = frame.duration * tick_s or usual_frame_s(self._stream)
@@ -130,7 +130,9 @@ class Decoder:
         geometry = (frame.width, frame.height, frame.rotation)
         if geometry != self._geometry:
             self._geometry = geometry
-            self._to_upright = _to_upright(frame, float(self._stream.sample_aspect_ratio or 1))
+            matrix = _to_upright(frame, float(self._stream.sample_aspect_ratio or 1))
+            (a, b), (c, d) = matrix.tolist()
+            self._to_upright = (a, b, c, d)
         self._index += 1
         self.delivered += 1
         return Frame(self._index - 1, self._time_s, Picture(frame, self._to_upright))

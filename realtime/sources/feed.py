@@ -52,7 +52,7 @@ class Feed(Source):
             except InputError as error:
                 self._change(State.FAILED, str(error))
                 raise
-            if stop.is_set():
+            if stop.is_set() or self.state is State.FAILED:
                 return
             if not self.source.is_live:
                 self._change(State.ENDED)
@@ -63,11 +63,16 @@ class Feed(Source):
             if stop.wait(wait_s):
                 return
 
+    def abandon(self, problem: str) -> None:
+        self._change(State.FAILED, problem)
+
     def _continued(self, connection: int, stop: threading.Event) -> Generator[Frame]:
         """One connection's frames, numbered and timed on from those before."""
         start: tuple[int, float] | None = None
         with closing(Paced(self.source).frames(stop)) as frames:
             for frame in frames:
+                if self.state is State.FAILED:
+                    return
                 now_s = time.monotonic()
                 if start is None:
                     index, time_s, then_s = self._last or (-1, 0.0, now_s)
@@ -78,6 +83,6 @@ class Feed(Source):
                 yield replace(frame, index=index, time_s=time_s, connection=connection)
 
     def _change(self, state: State, problem: str = "") -> None:
-        if (state, problem) != (self.state, self.problem):
+        if self.state is not State.FAILED and (state, problem) != (self.state, self.problem):
             self.state, self.problem = state, problem
             self.on_change(self)

@@ -52,6 +52,9 @@ class Source(ABC):
     def expect_outages(self) -> None:  # noqa: B027
         """It will be opened again after an outage, so it may give up on a silence sooner."""
 
+    def abandon(self, problem: str) -> None:  # noqa: B027
+        """Nothing will take its frames any more."""
+
     def check_size(self, width: int, height: int) -> None:
         if max(width, height) > MAX_SIDE_PX or width * height > MAX_PIXELS:
             raise self.too_large()

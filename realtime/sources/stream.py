@@ -7,7 +7,6 @@ import av
 from av.container import InputContainer
 
 from ...facs import InputError, OutageError
-from .rtsp_redirect import redirects
 from .video import OPEN_OPTIONS, Video
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -64,6 +63,9 @@ class Stream(Video):
             self._silence_s = _BRIEF_SILENCE_S
 
     def _open(self) -> InputContainer:
+        # Imported here, since TLS and HTTP would slow the start of every other source.
+        from .rtsp_redirect import redirects
+
         kind: type[InputError] = OutageError
         remedy = "Check the address"
         try:
