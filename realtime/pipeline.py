@@ -2,14 +2,13 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack
 
 from ..engines import Crops, Engine, ModelSet, choose_engine, plain_engine
 from ..facs import MAX_INTENSITY, InputError
 from .calibration import take_neutral
 from .faces import FaceNetworks
-from .faces.litert import PatchNetwork
 from .faces.mesh import landmark_network
 from .measure import measure_frames
 from .profile import Profile, load_profile
@@ -17,16 +16,6 @@ from .results import FrameResult
 from .series import Series
 from .sources import Feed, Frame, Source, SourceLike, as_source
 from .stages import Stage
-
-_QUEUED = (16, 64)
-"""Frames, enough to keep decoding through a search for new faces, and then results."""
-_LIVE_QUEUED = (4, 1)
-"""What waits in a queue grows old, so a slow reader of a live source must soon cause drops."""
-_FILE_LINGER_S = 0.05
-"""How long a file's frames gather into a batch. Each waking of a thread costs as much as a face."""
-
-_SHARED_LINGER_S = 0.004
-"""How long a live frame waits for those of other sources."""
 
 _Aligned = tuple[Series, FrameResult, dict[int, Crops]]
 """A result whose AUs are still unread, and the crops by face ID."""
@@ -55,12 +44,12 @@ class Analyzer:
         )
         self.aus = self.engine.models.aus
         self.profile = load_profile(profile) if isinstance(profile, str | os.PathLike) else profile
-        self._landmarks: PatchNetwork | None = None
+        landmarks = None
         if self.engine.on_gpu:
             from .faces.gpu_network import GpuNetwork
 
-            self._landmarks = GpuNetwork(landmark_network())
-        self._idle_networks = [FaceNetworks(self._landmarks)]
+            landmarks = GpuNetwork(landmark_network())
+        self._networks = FaceNetworks(landmarks)
 
     def analyze(
         self, source: SourceLike, *, fps: float = 30.0, reconnect: bool = False
@@ -89,8 +78,7 @@ class Analyzer:
         """
         # Only the shipped model's scale is known, so it alone judges whether the face is at rest.
         judge = plain_engine(ModelSet.load())
-        with self._face_networks() as networks:
-            return take_neutral(as_source(source, fps), networks, judge, start_s, end_s, force)
+        return take_neutral(as_source(source, fps), self._networks, judge, start_s, end_s, force)
 
     def run(
         self, series: Sequence[Series], stop: threading.Event | None = None
@@ -100,13 +88,7 @@ class Analyzer:
         A source that fails stops no other. Its error is raised once they have all ended.
         """
         stop = stop or threading.Event()
-        source = series[0].source
-        pictures, queued = _LIVE_QUEUED if source.is_live else _QUEUED
-        if series[0].keeps_pictures:
-            queued = min(queued, pictures // 2)
-        linger_s = _FILE_LINGER_S if source.path and not source.is_live else 0
-        if len(series) > 1:
-            queued, linger_s = queued * len(series), linger_s or _SHARED_LINGER_S
+        pictures, queued, linger_s = _pacing(series)
         captures = [_capture(each.source, pictures, stop) for each in series]
         aligned = Stage("track", [*map(self._align, series, captures)], queued, stop)
         batches = aligned.batches(max(self.engine.max_batch, len(series)), linger_s)
@@ -119,29 +101,16 @@ class Analyzer:
         for error in (*results.errors, *aligned.errors, *(e for c in captures for e in c.errors)):
             raise error
 
-    @contextmanager
-    def _face_networks(self) -> Iterator[FaceNetworks]:
-        # Two analyses that run at once must not share a network's buffers.
-        try:
-            networks = self._idle_networks.pop()
-        except IndexError:
-            networks = FaceNetworks(self._landmarks)
-        try:
-            yield networks
-        finally:
-            self._idle_networks.append(networks)
-
     def _align(self, series: Series, frames: Iterable[Frame]) -> Generator[_Aligned]:
         name, specs = series.source.name, self.engine.models.specs
         try:
-            with self._face_networks() as networks:
-                for frame, measured in measure_frames(frames, networks, specs, self.aus):
-                    faces = tuple(face for face, _ in measured)
-                    kept = frame.picture if series.keeps_pictures else None
-                    result = FrameResult(
-                        frame.index, frame.time_s, faces, name, frame.unix_time_s, kept
-                    )
-                    yield series, result, {face.face_id: cut for face, cut in measured if cut}
+            for frame, measured in measure_frames(frames, self._networks, specs, self.aus):
+                faces = tuple(face for face, _ in measured)
+                kept = frame.picture if series.keeps_pictures else None
+                result = FrameResult(
+                    frame.index, frame.time_s, faces, name, frame.unix_time_s, kept
+                )
+                yield series, result, {face.face_id: cut for face, cut in measured if cut}
         except InputError as error:
             series.source.abandon(problem := f"{name}: {error}")
             raise InputError(problem) from None
@@ -152,6 +121,19 @@ class Analyzer:
             rows = iter(raw.clip(0, MAX_INTENSITY))
             for series, result, by_id in batch:
                 yield series.finish(result, {face_id: next(rows) for face_id in by_id})
+
+
+def _pacing(series: Sequence[Series]) -> tuple[int, int, float]:
+    """How many frames may wait for each tracker, and results after it; a batch's longest wait."""
+    source = series[0].source
+    if not source.is_live:
+        # Enough to keep decoding through a search. Waking a thread costs as much as a face.
+        return 16, 64, 0.05 if source.path else 0
+    if len(series) == 1:
+        # What waits grows old, so a slow reader must soon cause drops.
+        return 4, 1, 0
+    # Sources take turns on the cores, and now and then several need them at once.
+    return 12, 2 * len(series), 0.01
 
 
 def _capture(source: Source, pictures: int, stop: threading.Event) -> Stage[Frame]:

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -34,12 +35,16 @@ _MIN_STEP_S = 1 / 1000
 
 
 class FaceNetworks:
-    """Loaded once for any number of trackers that run one after another."""
+    """Loaded once, for any number of trackers in any threads."""
 
     def __init__(self, landmarks: PatchNetwork | None = None) -> None:
         self.near, self.mesh = Detector.near(), Mesh(landmarks)
-        self.far = functools.lru_cache(maxsize=5)(Detector.far)
-        """By shape."""
+        self._far = functools.lru_cache(maxsize=5)(Detector.far)
+        self._loading = threading.Lock()
+
+    def far(self, shape: tuple[int, int]) -> Detector:
+        with self._loading:
+            return self._far(shape)
 
 
 _Sightings = list[tuple[Track, Person, Landmarks]]
