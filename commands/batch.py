@@ -56,7 +56,9 @@ class Batch:
                 make_folder(job.output.parent)
                 if not force and job.is_finished(self._analyzer):
                     # A corrected participant or condition needs no new analysis.
-                    (job if job.labels else replace(job, labels=made["manifest"])).seal(made)
+                    (job if job.labels else replace(job, labels=made.get("manifest", {}))).seal(
+                        made
+                    )
                     self._skipped += 1
                 else:
                     self._waiting.append(job)

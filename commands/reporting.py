@@ -41,6 +41,8 @@ class Report:
         self._problems: list[str] = []
         self._proposals: list[Proposal] = []
         self._read: list[Path] = []
+        self._repeats: list[str] = []
+        self._seen: dict[tuple[str, float, float], Path] = {}
 
     def make(self) -> bool:
         """Whether every input could be read."""
@@ -60,7 +62,7 @@ class Report:
             return False
         if self._kind == ".png" and len(study) > 1:
             raise OutputError("A PNG shows one video. For several, give --out an .html or a .csv.")
-        cautions = _cautions(study)
+        cautions = _cautions(study) + self._repeats
         summary = out if self._kind == ".csv" else out.with_name(f"{out.stem}-summary.csv")
         files = {
             summary: summary_csv(study, thresholds),
@@ -101,7 +103,7 @@ class Report:
                     require_extra("parquet")
                 try:
                     for curves in read_curves(path, name.as_posix()):
-                        self._read.append(path)
+                        self._note(path, curves)
                         if missing := sorted(set(self._aus or ()) - set(curves.aus)):
                             raise InputError(f"{path} has no {', '.join(missing)}. Check --au.")
                         yield curves, self._aus or list(curves.aus)
@@ -110,6 +112,14 @@ class Report:
                     other = isinstance(error, NotCurvesError) and not sidecar_of(path).exists()
                     if path in self._inputs or not other:
                         self._complain(str(error))
+
+    def _note(self, path: Path, curves: Curves) -> None:
+        """A video that was renamed or written in two formats would count twice."""
+        self._read.append(path)
+        if "settings" in curves.made_by:
+            span = (str(curves.made_by.get("source")), curves.time_s[0], curves.time_s[-1])
+            if (first := self._seen.setdefault(span, path)) != path:
+                self._repeats.append(f"{first} and {path} are of the same video.")
 
     def _propose(self, curves: Curves, aus: list[str]) -> None:
         video = curves.made_by.get("source")

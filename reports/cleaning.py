@@ -4,15 +4,14 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from ..facs import AU_NAMES
+from .templates import template_beside
 
 
 @dataclass(frozen=True)
@@ -59,9 +58,7 @@ class Section:
 
 
 def cleaning_page(summary: str, sections: Sequence[Section]) -> bytes:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"face": _face, "convergence": _convergence, "embedding_map": _map}
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    template = template_beside(__file__, face=_face, convergence=_convergence, embedding_map=_map)
     page = template.render(summary=summary, sections=sections, au_names=AU_NAMES)
     return page.encode(errors="backslashreplace")
 

@@ -5,7 +5,6 @@ import gzip
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
 import numpy as np
 
 from ..facs import AU_NAMES
@@ -13,6 +12,7 @@ from ..facs.charts import plotly_script
 from ..realtime.table import Cell
 from .curves import Curves
 from .tables import Findings, Row
+from .templates import template_beside
 from .thresholds import Thresholds
 
 _MAX_POINTS = 1_500_000
@@ -58,22 +58,23 @@ class Page:
 
     def render(self, title: str, problems: Sequence[str]) -> bytes:
         here = Path(__file__)
-        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        template = environment.from_string(here.with_suffix(".html").read_text("utf-8"))
-        return template.render(
-            title=title,
-            problems=problems,
-            thresholds=self._thresholds,
-            data={
-                "videos": self._videos,
-                "active": self._thresholds.active,
-                "steps": _STEPS_A_LEVEL,
-            },
-            scripts=[
-                path.read_text("utf-8") for path in (plotly_script(), here.with_suffix(".js"))
-            ],
-        ).encode(errors="backslashreplace")
+        return (
+            template_beside(__file__)
+            .render(
+                title=title,
+                problems=problems,
+                thresholds=self._thresholds,
+                data={
+                    "videos": self._videos,
+                    "active": self._thresholds.active,
+                    "steps": _STEPS_A_LEVEL,
+                },
+                scripts=[
+                    path.read_text("utf-8") for path in (plotly_script(), here.with_suffix(".js"))
+                ],
+            )
+            .encode(errors="backslashreplace")
+        )
 
 
 def _packed(curves: Curves, face_id: int, aus: Sequence[str]) -> dict[str, object]:

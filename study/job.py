@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..facs.files import replacing, writing
+from ..facs.files import check_readable, replacing, writing
 from ..facs.finder import files_under
 from ..realtime import Analyzer, load_profile
 from ..realtime.provenance import describe, read_sidecar, sidecar_of
@@ -43,8 +44,9 @@ class Job:
         return replace(self, **paths)  # type: ignore[arg-type]
 
     def whole_source(self) -> Source:
-        if self.fps and self.path.is_dir():
+        if self.fps and os.path.isdir(self.path):
             return Pictures.in_folder(self.path, self.fps)
+        check_readable(self.path)
         return as_source(self.path)
 
     def source(self) -> Source:
@@ -53,7 +55,8 @@ class Job:
     def settings(self) -> dict[str, Any]:
         """All that decides the curves, besides the analyzer."""
         folder = self.path.is_dir()
-        files = [path.stat() for path in (files_under(self.path) if folder else [self.path])]
+        paths = filter(Path.exists, files_under(self.path)) if folder else [self.path]
+        files = [path.stat() for path in paths]
         return {
             "input_bytes": sum(file.st_size for file in files),
             "input_modified_s": int(max((file.st_mtime for file in files), default=0)),
@@ -68,8 +71,12 @@ class Job:
     def is_finished(self, analyzer: Analyzer) -> bool:
         """Whether the output is whole, unchanged, and what this job would make."""
         made = read_sidecar(self.output)
-        if not (made.get("complete") and self.output.is_file() and self.path.exists()):
+        try:
+            return bool(made.get("complete")) and self._matches(made, analyzer)
+        except OSError:
             return False
+
+    def _matches(self, made: dict[str, Any], analyzer: Analyzer) -> bool:
         wanted = describe(analyzer, [analyzer.series(self.whole_source())])
         overlay = self.overlay and str(self.overlay.absolute())
         return (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..facs import DamagedInputError, FacslineError, OutputError
-from ..facs.files import check_readable, replacing, scratch_folder, writing
+from ..facs.files import replacing, scratch_folder, writing
 from ..realtime import Analyzer, FrameResult, load_profile
 from ..realtime.provenance import describe, read_sidecar
 from ..realtime.recording import Recording, check_writable
@@ -71,8 +71,6 @@ def run_guarded(analyzer: Analyzer, job: Job, progress: Progress = lambda *_: No
 
 def _series(analyzer: Analyzer, job: Job) -> Series:
     source = job.source()
-    if not job.fps:
-        check_readable(job.path)
     profile = load_profile(job.profile) if job.profile else None
     if job.neutral:
         start_s, end_s = job.neutral
@@ -91,7 +89,7 @@ def _write(
     progress: Progress,
     tally: Tally,
 ) -> None:
-    settings = job.settings() if job.path.exists() else {}
+    settings = job.settings()
 
     def provenance() -> dict[str, Any]:
         content = describe(analyzer, [series]) | {"settings": settings}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 from itertools import islice
@@ -119,7 +120,8 @@ def test_a_refused_password_is_an_error_and_is_not_tried_forever(server, films):
 def test_a_server_that_never_answers_ends_at_the_duration_or_on_ctrl_c(server):
     server.freeze()
     done = run_cli("live", "--source", server.url("cam"), "--duration", 1)
-    assert_refused(done, "sent no video")
+    assert done.returncode == 1
+    assert re.search("Error: .*(sent no video|no answer)", done.stderr)
     with live("--source", server.url("cam"), "--web-address", 0) as running:
         running.line_with("dashboard")
         running.end()

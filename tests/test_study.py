@@ -265,6 +265,7 @@ def test_parquet_holds_the_csv_and_gives_the_same_report(facsline, leaving, tmp_
     records = pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pylist()
     for record, row in zip(records, read_rows(tmp_path / "a.csv"), strict=True):
         assert record == {k: type(record[k])(cell) if cell else None for k, cell in row.items()}
+    assert "same video" in facsline("report", ".", "--out", "both.csv").stderr
     assert read_rows(tmp_path / "from-csv.csv") == read_rows(tmp_path / "from-parquet.csv")
 
 

@@ -19,6 +19,8 @@ from .neutral import NeutralTaker, moment
 MAX_SOURCES = 64
 MAX_LABEL = 200
 
+_OPENING_S = 10
+"""However short the duration, a source may take this long over its first frame."""
 _GRACE_S = 0.5
 """Past the duration, for the frames that are still in the pipeline."""
 
@@ -49,6 +51,7 @@ class LiveRun:
             self.channels[feed.name] = Channel(feed, analyzer.series(feed))
         self._deadline: threading.Timer | None = None
         self._timed_out = False
+        self._opened_by = time.monotonic() + _OPENING_S
 
     def run(self, duration_s: float | None = None) -> None:
         """Go on until the sources end, `stop` is set, or `duration_s` after the first frame.
@@ -156,5 +159,14 @@ class LiveRun:
             self._deadline.start()
 
     def _time_out(self) -> None:
+        channels = self.channels.values()
+        opening = any(each.feed.state in (State.CONNECTING, State.ONLINE) for each in channels)
+        if (
+            opening
+            and not any(each.last for each in channels)
+            and time.monotonic() < self._opened_by
+        ):
+            self._stop_after(_GRACE_S)
+            return
         self._timed_out = True
         self.stop.set()

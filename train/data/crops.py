@@ -23,7 +23,7 @@ from .labels import NO_SUBJECT, Clip
 MARGIN_PX = 8
 """Kept on each side of a crop, for training to shrink and turn it."""
 
-_VERSION = 2
+_VERSION = 3
 """Raise it when a change to tracking or alignment moves the crops."""
 _MAX_THREADS = 4
 _BATCH = 32
