@@ -3,7 +3,9 @@
 import os
 import threading
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+
+import cv2
 
 from ..engines import Crops, Engine, ModelSet, choose_engine, plain_engine
 from ..facs import MAX_INTENSITY, InputError
@@ -15,10 +17,12 @@ from .profile import Profile, load_profile
 from .results import FrameResult
 from .series import Series
 from .sources import Feed, Frame, Source, SourceLike, as_source
-from .stages import Stage
+from .stages import Stage, Turns
 
 _Aligned = tuple[Series, FrameResult, dict[int, Crops]]
 """A result whose AUs are still unread, and the crops by face ID."""
+_MOST_TRACKERS = 4
+"""At work at once. More would spend their time handing Python's lock to one another."""
 
 
 class Analyzer:
@@ -90,7 +94,10 @@ class Analyzer:
         stop = stop or threading.Event()
         pictures, queued, linger_s = _pacing(series)
         captures = [_capture(each.source, pictures, stop) for each in series]
-        aligned = Stage("track", [*map(self._align, series, captures)], queued, stop)
+        # A GPU takes the faces of all the trackers that wait for it in one batch.
+        at_once = len(series) if self.engine.on_gpu else min(cv2.getNumberOfCPUs(), _MOST_TRACKERS)
+        frames = map(Turns(at_once).taking, captures)
+        aligned = Stage("track", [*map(self._align, series, frames)], queued, stop)
         batches = aligned.batches(max(self.engine.max_batch, len(series)), linger_s)
         results = Stage("infer", [self._infer(batches)], queued, stop)
         with ExitStack() as stack:
@@ -101,16 +108,17 @@ class Analyzer:
         for error in (*results.errors, *aligned.errors, *(e for c in captures for e in c.errors)):
             raise error
 
-    def _align(self, series: Series, frames: Iterable[Frame]) -> Generator[_Aligned]:
+    def _align(self, series: Series, frames: Generator[Frame]) -> Generator[_Aligned]:
         name, specs = series.source.name, self.engine.models.specs
         try:
-            for frame, measured in measure_frames(frames, self._networks, specs, self.aus):
-                faces = tuple(face for face, _ in measured)
-                kept = frame.picture if series.keeps_pictures else None
-                result = FrameResult(
-                    frame.index, frame.time_s, faces, name, frame.unix_time_s, kept
-                )
-                yield series, result, {face.face_id: cut for face, cut in measured if cut}
+            with closing(frames):
+                for frame, measured in measure_frames(frames, self._networks, specs, self.aus):
+                    faces = tuple(face for face, _ in measured)
+                    kept = frame.picture if series.keeps_pictures else None
+                    result = FrameResult(
+                        frame.index, frame.time_s, faces, name, frame.unix_time_s, kept
+                    )
+                    yield series, result, {face.face_id: cut for face, cut in measured if cut}
         except InputError as error:
             series.source.abandon(problem := f"{name}: {error}")
             raise InputError(problem) from None

@@ -4,7 +4,7 @@ import atexit
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Generic, Self, TypeVar
 
@@ -111,3 +111,22 @@ class Stage(Generic[T]):
             with self._filled:
                 self._running -= 1
                 self._filled.notify()
+
+
+class Turns:
+    """Lets only so many threads work at once, each on one item at a time."""
+
+    def __init__(self, at_once: int) -> None:
+        self._free = threading.Semaphore(at_once)
+        self._next_in_line = threading.Lock()
+        """Keeps a thread that always has work from taking back the turn that it just gave up."""
+
+    def taking(self, items: Iterable[T]) -> Generator[T]:
+        """A turn lasts from each item until the next is asked for, or the generator is closed."""
+        for item in items:
+            with self._next_in_line:
+                self._free.acquire()
+            try:
+                yield item
+            finally:
+                self._free.release()

@@ -19,6 +19,7 @@ from facsline.realtime import Analyzer, analyze
 from facsline.realtime.faces.mesh import Mesh
 from facsline.realtime.sources import Paced, as_source
 from facsline.realtime.sources.arrays import Arrays
+from facsline.realtime.stages import Turns
 
 
 def watched_engine(max_batch, batches, stall_s=0.0):
@@ -139,6 +140,39 @@ def test_an_error_in_a_stage_is_never_taken_for_no_face(analyzer, clip, monkeypa
     with pytest.raises(ZeroDivisionError):
         next(analyzer.analyze(clip))
     wait_until(lambda: not pipeline_threads(), "the threads to end")
+
+
+def test_turns_limit_the_threads_at_work_and_starve_none():
+    turns, working, crowds, served = Turns(2), set(), [], set()
+
+    def work(number):
+        # Each always has work, and goes on until all have had a turn.
+        for _ in turns.taking(itertools.takewhile(lambda _: len(served) < 6, range(2000))):
+            working.add(number)
+            crowds.append(len(working))
+            time.sleep(0.002)
+            working.remove(number)
+            served.add(number)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+    assert max(crowds) == 2
+    assert len(crowds) < 2000
+
+
+def test_sources_whose_trackers_fail_leave_their_turns_to_the_others(analyzer):
+    def poisoned():
+        yield from itertools.islice(frames(None), 3)
+        yield None
+
+    frames = as_source(smile_clip(6)).frames
+    sources = [as_source(smile_clip(6)) for _ in range(6)]
+    for source in sources[:5]:
+        source.name, source.frames = "broken", lambda stop: poisoned()
+    results = []
+    with pytest.raises(AttributeError):
+        results.extend(analyzer.run([*map(analyzer.series, sources)]))
+    assert [result.frame for result in results if result.source != "broken"] == [*range(6)]
 
 
 def test_leaving_the_loop_stops_the_threads(analyzer):
