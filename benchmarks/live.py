@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -36,13 +37,19 @@ def _live(urls: list[str], *options: str) -> Iterator["subprocess.Popen[bytes]"]
         process.terminate()
 
 
+def _children_cpu_s() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def streams(name: str, video: Path, count: int, seconds: float, work: Path) -> str:
     """Latency runs from the decoded frame to its row's arrival in this process."""
     with Server(work) as server:
         names = [f"cam{number}" for number in range(count)]
         server.publish(video, *names)
+        before_s = _children_cpu_s()
         with _live([*map(server.url, names)], "--duration", str(seconds)) as process:
             lines = [(time.time(), line) for line in process.stdout or []]
+        cpu_s = _children_cpu_s() - before_s
     frames, last = {}, {}
     for arrived_s, row in ((arrived_s, json.loads(line)) for arrived_s, line in lines):
         frames[row["source"], row["frame"]] = 1000 * (arrived_s - row["unix_time_s"])
@@ -52,7 +59,8 @@ def streams(name: str, video: Path, count: int, seconds: float, work: Path) -> s
     first, _, final = (np.median(third) for third in np.array_split(latency_ms, 3))
     return (
         f"| {name} | {len(last)} | {lost:.2%} | {np.median(latency_ms):.1f} "
-        f"| {np.quantile(latency_ms, 0.99):.1f} | {first:.1f}, {final:.1f} |"
+        f"| {np.quantile(latency_ms, 0.99):.1f} | {first:.1f}, {final:.1f} "
+        f"| {1000 * cpu_s / len(frames):.1f} |"
     )
 
 
@@ -102,8 +110,8 @@ def main() -> None:
     if given.soak:
         soak(_SOAK.made(given.data, given.work), given.soak, given.work)
         return
-    print("| Case | Streams | Lost | Median ms | 99% ms | First and last third, ms |")
-    print("|---" * 6 + "|")
+    print("| Case | Streams | Lost | Median ms | 99% ms | First and last third, ms | CPU ms |")
+    print("|---" * 7 + "|")
     for name in given.cases:
         count, shape = CASES[name]
         video = shape.made(given.data, given.work)
