@@ -125,14 +125,19 @@ def test_two_ray_nodes_give_the_local_results_though_one_is_killed(videos, tmp_p
         export HOME=$PWD && echo {{}} > ray_bootstrap_config.yaml
         {ray} get-auth-token --generate > /dev/null
         started() {{ until grep -q 'Ray runtime started' $1; do kill -0 $!; sleep 0.2; done; }}
-        PYTHONUNBUFFERED=1 {ray} start --head {head} {node} > head 2>&1 &
+        PYTHONUNBUFFERED=1 setsid {ray} start --head {head} {node} > head 2>&1 &
+        head=$!
         started head
         PYTHONUNBUFFERED=1 setsid {ray} start --address 127.0.0.1:6379 {node} > second 2>&1 &
         second=$!
         started second
         {shlex.join([*CLI, "process", str(videos[0])])} --out out --ray 127.0.0.1:6379 &
-        until [ $(grep -rl '"complete": false' out | wc -l) = 2 ]; do kill -0 $!; sleep 0.05; done
+        # The head's worker is held, or it could finish the files before the other has begun one.
+        until pkill -STOP --session $head --full '^ray::_run'; do kill -0 $!; sleep 0.05; done
+        open_files() {{ for id in $(pgrep --session $1); do readlink /proc/$id/fd/*; done; }}
+        until [[ $(open_files $second) = *"$PWD/out/"*.csv* ]]; do kill -0 $!; sleep 0.05; done
         pkill -KILL --session $second
+        pkill -CONT --session $head
         wait $!
     """
     done = loopback_only(script, cwd=tmp_path)
