@@ -29,7 +29,7 @@ _SOAK = Input("webcam-1.mp4", 360, 600, codec="camera")
 
 
 @contextmanager
-def _live(urls: list[str], *options: str) -> Iterator["subprocess.Popen[bytes]"]:
+def _live(urls: list[str], *options: str) -> Iterator[subprocess.Popen[bytes]]:
     sources = [word for url in urls for word in ("--source", url)]
     command = [*_CLI, "live", *sources, "--jsonl", "-", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:

@@ -57,7 +57,7 @@ class Server:
             time.sleep(0.02)
         raise RuntimeError("mediamtx did not start")
 
-    def publish(self, video: Path, *names: str) -> "subprocess.Popen[bytes]":
+    def publish(self, video: Path, *names: str) -> subprocess.Popen[bytes]:
         """Returns once the video is flowing."""
         command = [sys.executable, __file__, str(video), *map(self.url, names)]
         publisher = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)

@@ -72,7 +72,7 @@ def _candidates() -> list[str]:
     return names
 
 
-def check_faces(models: "ModelSet") -> tuple[list["Crops"], list["Crops"]]:
+def check_faces(models: ModelSet) -> tuple[list[Crops], list[Crops]]:
     """Faces to tune on and faces to check on, from different heads of the bundled sample."""
     from ..engines.check import varied
     from ..realtime.faces import FaceNetworks

@@ -39,7 +39,7 @@ def doctor(model: OwnModels = None) -> None:
         say("Next: facsline process VIDEO --out curves.csv")
 
 
-def _report_backends(models: "ModelSet") -> bool:
+def _report_backends(models: ModelSet) -> bool:
     """Whether the best back end here is the one in use."""
     from ..engines import choose_engine
     from ..engines.backends import NAMES, open_backend

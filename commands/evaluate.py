@@ -74,8 +74,8 @@ def evaluate(
 
 
 def _read(
-    models: "ModelSet", codings: list["Coding"], cache: Path | None, all_subjects: bool
-) -> dict[str, "Readings"]:
+    models: ModelSet, codings: list[Coding], cache: Path | None, all_subjects: bool
+) -> dict[str, Readings]:
     from ..engines import ModelRunner
     from ..train.evaluation import read_labelled
     from .labelled_data import load_clips
@@ -94,7 +94,7 @@ def _read(
     return dict(sorted(results.items()))
 
 
-def _of_new_subjects(model: "Model", codings: list["Coding"]) -> list["Coding"]:
+def _of_new_subjects(model: Model, codings: list[Coding]) -> list[Coding]:
     """A model's score on the people whom it learned from would flatter it."""
     from ..train.data.labels import NO_SUBJECT
 

@@ -91,7 +91,9 @@ class Board:
         for face in result.faces:
             if face.status is Status.OK:
                 levels = face.aus.values()
-                peaks[face.face_id] = [*map(max, peaks.get(face.face_id, levels), levels)]
+                peaks[face.face_id] = [
+                    *map(max, peaks.get(face.face_id, levels), levels, strict=True)
+                ]
 
 
 def _column(face: Face, steps: dict[int, _Peaks], now: int, room: int) -> list[str]:

@@ -116,4 +116,4 @@ def _number(value: float) -> str:
 def _say_table(headings: list[str], rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
     for row in (headings, *rows):
-        say("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        say("  " + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip())

@@ -36,14 +36,14 @@ def require_extra(name: str) -> None:
         raise FacslineError(f"This needs more packages. {install_line(name)}")
 
 
-def load_models(own: Path | None = None) -> "ModelSet":
+def load_models(own: Path | None = None) -> ModelSet:
     """For a command that runs the pipeline's parts itself."""
     return load_analyzer(False, own, backend="plain").engine.models
 
 
 def load_analyzer(
     smooth: bool, model: Path | None = None, profile: Path | None = None, backend: str = "auto"
-) -> "Analyzer":
+) -> Analyzer:
     # On arrays this small, these libraries' thread pools only compete with the pipeline's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import cv2

@@ -94,7 +94,7 @@ def train(
     )
 
 
-def _report(run: "Run", model: "Model") -> None:
+def _report(run: Run, model: Model) -> None:
     from .scores import compare_with_shipped
 
     if run.trials:

@@ -28,7 +28,7 @@ def in_words(knowledge: Knowledge) -> str:
     return ", ".join(f"{name} {value:g}" for name, value in asdict(knowledge).items())
 
 
-def train_on_screen(run: "Run", path: Path) -> "Model":
+def train_on_screen(run: Run, path: Path) -> Model:
     """The model that `run` makes. One that is at `path` already must be from an equal run."""
     from ..engines import load_model
     from ..train.data.dataset import without_neutral
@@ -52,7 +52,7 @@ def train_on_screen(run: "Run", path: Path) -> "Model":
     trials: list[Knowledge] = []
     with progress_bar(path.stem) as show_bar:
 
-        def show(trial: Settings, progress: "Progress") -> None:
+        def show(trial: Settings, progress: Progress) -> None:
             show_bar(progress.step, progress.steps)
             if trial.knowledge not in trials:
                 trials.append(trial.knowledge)

@@ -38,7 +38,7 @@ def to_onnx(network: bytes) -> onnx.ModelProto:
         sizes = (shapes[layer.inputs[0]], shapes[output])
         operator, weights, attributes = _translate(kind, layer.builtinOptions, weights, *sizes)
         names = [f"{output}/{number}" for number in range(len(weights))]
-        graph.initializer.extend(map(numpy_helper.from_array, weights, names))
+        graph.initializer.extend(map(numpy_helper.from_array, weights, names, strict=True))
         inputs = [str(index) for index in layer.inputs if index not in stored]
         graph.node.append(helper.make_node(operator, inputs + names, [str(output)], **attributes))
     for ends, indices in ((graph.input, source.inputs), (graph.output, source.outputs)):

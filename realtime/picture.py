@@ -62,11 +62,11 @@ class Square:
             ]
         )
 
-    def offset(self, other: "Square") -> float:
+    def offset(self, other: Square) -> float:
         """The distance between the centres, as a share of the larger side."""
         return math.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side)
 
-    def size_change(self, other: "Square") -> float:
+    def size_change(self, other: Square) -> float:
         """How much longer the larger side is: 0.1 for 10%."""
         return max(self.side / other.side, other.side / self.side) - 1
 

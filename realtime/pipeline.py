@@ -97,7 +97,7 @@ class Analyzer:
         # A GPU takes the faces of all the trackers that wait for it in one batch.
         at_once = len(series) if self.engine.on_gpu else min(cv2.getNumberOfCPUs(), _MOST_TRACKERS)
         frames = map(Turns(at_once).taking, captures)
-        aligned = Stage("track", [*map(self._align, series, frames)], queued, stop)
+        aligned = Stage("track", [*map(self._align, series, frames, strict=True)], queued, stop)
         batches = aligned.batches(max(self.engine.max_batch, len(series)), linger_s)
         results = Stage("infer", [self._infer(batches)], queued, stop)
         with ExitStack() as stack:

@@ -6,9 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Generic, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Self
 
 _WAKE_S = 0.2
 """Windows delivers Ctrl-C to a waiting thread only when it wakes."""
@@ -16,7 +14,7 @@ _JOIN_S = 0.5
 """How long to wait for a thread that may be stuck reading from the network."""
 
 
-class Stage(Generic[T]):
+class Stage[T]:
     """Runs generators, each in a thread of its own, and hands their items to the next stage.
 
     An exception ends a generator's items like any other end, so that later stages finish their
@@ -121,7 +119,7 @@ class Turns:
         self._next_in_line = threading.Lock()
         """Keeps a thread that always has work from taking back the turn that it just gave up."""
 
-    def taking(self, items: Iterable[T]) -> Generator[T]:
+    def taking[T](self, items: Iterable[T]) -> Generator[T]:
         """A turn lasts from each item until the next is asked for, or the generator is closed."""
         for item in items:
             with self._next_in_line:

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -30,8 +29,6 @@ from .side_light import side_lights
 from .variation import Variation
 from .weak_labels import WeakLabels, weak_labels
 
-T = TypeVar("T")
-
 _MOVED_PHOTOS, _EPISODES_A_HEAD = 40_000, 80
 _HELD_OUT_EVERY = 12
 _HINT_MEAN = 4
@@ -45,7 +42,7 @@ _ORIGIN = {
 }
 
 
-def _kept(path: Path, kind: type[T], make: Callable[[], T]) -> T:
+def _kept[T](path: Path, kind: type[T], make: Callable[[], T]) -> T:
     """A dataclass of arrays, made now unless it is at `path`."""
     if not path.exists():
         print(f"making {path}", flush=True)

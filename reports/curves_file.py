@@ -74,7 +74,7 @@ class _Table:
         self._au_columns = [self._index[au] for au in self._aus]
         self._openface = "status" not in self._index
 
-    def read(self) -> dict[str, "array[float]"]:
+    def read(self) -> dict[str, array[float]]:
         """Each source's rows, packed: row number, frame, time, face, status, width and the AUs."""
         by_source: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
         for number, cells in self._sheet.rows:
@@ -87,7 +87,7 @@ class _Table:
                 raise InputError(f"{self._sheet.place(number)}: {problem}") from None
         return by_source
 
-    def curves(self, packed: "array[float]", name: str, made_by: dict[str, object]) -> Curves:
+    def curves(self, packed: array[float], name: str, made_by: dict[str, object]) -> Curves:
         rows = np.array(packed).reshape(-1, 6 + len(self._aus))
         rows = rows[np.lexsort((rows[:, 3], rows[:, 1]))]
         number, frame, time_s, face_id, status, width = rows[:, :6].T

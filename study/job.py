@@ -36,7 +36,7 @@ class Job:
         """Those that it writes."""
         return [self.output, sidecar_of(self.output), *filter(None, [self.overlay])]
 
-    def absolute(self) -> "Job":
+    def absolute(self) -> Job:
         """The same job, for a process that works in another folder."""
         paths = {
             name: path.absolute() for name, path in vars(self).items() if isinstance(path, Path)

@@ -31,7 +31,7 @@ class Outcome:
     """A disk that cannot be written would fail for every other input too."""
 
     @classmethod
-    def of_error(cls, error: FacslineError, summary: str = "") -> "Outcome":
+    def of_error(cls, error: FacslineError, summary: str = "") -> Outcome:
         return cls(summary, str(error), isinstance(error, OutputError) and bool(error.__cause__))
 
 

@@ -53,7 +53,7 @@ def run_on_workers(
                 alive: Connection | None = link
                 try:
                     message = link.recv()
-                except (EOFError, OSError):
+                except EOFError, OSError:
                     error = "ended its worker. Check that it plays, and that memory is not short."
                     message, alive = Outcome(error=f"{running[link].path} {error}"), None
                 if isinstance(message, Outcome):

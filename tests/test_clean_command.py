@@ -219,5 +219,5 @@ def test_real_smiles(clean, shared_data, tmp_path, noise, least):
     ]
     truth = np.repeat([0, 1], len(people))
     weak = truth ^ (np.random.default_rng(0).permutation(len(truth)) < noise * len(truth))
-    clean(["image,AU12", *map("{},{}".format, names, weak)], images=london)
+    clean(["image,AU12", *map("{},{}".format, names, weak, strict=True)], images=london)
     assert np.mean(np.int64(column(read_rows(tmp_path / "cleaned.csv"), "AU12")) == truth) >= least

@@ -54,7 +54,7 @@ def test_values_do_not_depend_on_batch_size_or_timing_and_each_face_is_inferred(
         scene(("a-smile", 150 + i, 180, 99), ("b-smile", 450, 160 + i, 80)) for i in range(30)
     ]
     batches = [[], [], []]
-    engines = map(watched_engine, [1, 3, 16], batches, [0, 0.04, 0.2])
+    engines = map(watched_engine, [1, 3, 16], batches, [0, 0.04, 0.2], strict=True)
     first, *others = (readings(Analyzer(engine=engine).analyze(frames)) for engine in engines)
     assert others == [first, first]
     assert [sum(sizes) for sizes in batches] == [60] * 3

@@ -85,7 +85,7 @@ class Program:
     outputs: list[int]
 
     @classmethod
-    def of(cls, model: onnx.ModelProto) -> "Program":
+    def of(cls, model: onnx.ModelProto) -> Program:
         graph = model.graph
         if unknown := {node.op_type for node in graph.node} - _OPERATORS.keys():
             raise EngineError(f"it has no {', '.join(sorted(unknown))} operator")

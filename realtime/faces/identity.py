@@ -4,7 +4,6 @@ This compares pixels; it is not face recognition. In doubt, a face gets a new ID
 """
 
 from collections import deque
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from ..picture import Picture, Pixels, Square
 from .drift import THUMBNAIL_PX
 
-Look: TypeAlias = NDArray[np.float32]
+type Look = NDArray[np.float32]
 """The fine detail of each ninth of a face, as nine vectors of length 1."""
 
 _SAME = 0.7
@@ -89,7 +88,7 @@ class Person:
     def is_forgotten(self, clock_s: float) -> bool:
         return clock_s - self.last_seen_s > _MEMORY_S
 
-    def reclaim_id(self, lost: list["Person"]) -> None:
+    def reclaim_id(self, lost: list[Person]) -> None:
         """Take the ID of the one in `lost` that this is, if there is just one, and remove them."""
         matches = [
             other

@@ -50,7 +50,7 @@ class Landmarks:
     def anchors(self) -> NDArray[np.float64]:
         return anchors_of(self.points)
 
-    def moved_to(self, region: Square) -> "Landmarks":
+    def moved_to(self, region: Square) -> Landmarks:
         """The same face, shifted, turned and scaled along with its region."""
         old = self.region
         scale, turn = region.side / old.side, region.angle_rad - old.angle_rad

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -36,7 +35,7 @@ __all__ = [
     "is_url",
 ]
 
-SourceLike: TypeAlias = (
+type SourceLike = (
     Source | str | os.PathLike[str] | int | Pixels | Iterable[Pixels | tuple[float, Pixels]]
 )
 

@@ -82,7 +82,7 @@ class Decoder:
                 started |= packet.is_keyframe
                 try:
                     yield from self._deliver(packet)
-                except (av.FFmpegError, _CorruptFrameError):
+                except av.FFmpegError, _CorruptFrameError:
                     if started:
                         self._bad_packet()
                         self._break_off()
@@ -100,12 +100,12 @@ class Decoder:
     def _drain(self) -> Iterator[Frame]:
         try:
             yield from self._deliver(None)
-        except (av.FFmpegError, _CorruptFrameError):
+        except av.FFmpegError, _CorruptFrameError:
             self._break_off()
         while self._held:
             yield self._wrap(self._held.popleft())
 
-    def _deliver(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[Frame]:
+    def _deliver(self, packet: av.Packet[av.VideoStream] | None) -> Iterator[Frame]:
         for frame in self._codec.decode(packet):
             if frame.is_corrupt:
                 raise _CorruptFrameError

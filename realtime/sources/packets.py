@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -13,7 +13,7 @@ _MAX_FRAMING_BYTES = 1024
 """More than the headers that lie between two packets of a Matroska file."""
 _AVI_CHUNK_HEADER_BYTES = 8
 
-Packets: TypeAlias = "Iterator[av.Packet[av.VideoStream] | None]"
+type Packets = Iterator[av.Packet[av.VideoStream] | None]
 
 
 def usual_frame_s(stream: av.VideoStream) -> float:

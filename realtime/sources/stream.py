@@ -80,10 +80,10 @@ class Stream(Video):
                 container_options=OPEN_OPTIONS,
                 timeout=(_OPEN_S, self._silence_s),
             )
-        except (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
+        except av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError:
             # Trying again could lock the account.
             kind, cause, remedy = InputError, "it refused the login", "Check the user and password"
-        except (av.error.ExitError, TimeoutError):
+        except av.error.ExitError, TimeoutError:
             cause = "no answer"
         except (av.FFmpegError, OSError) as error:
             cause = error.strerror or "no video there"

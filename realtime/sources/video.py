@@ -70,7 +70,7 @@ class Video(Source):
         stream: av.VideoStream,
         decoder: Decoder,
         stop: threading.Event,
-    ) -> "Iterator[av.Packet[av.VideoStream]]":
+    ) -> Iterator[av.Packet[av.VideoStream]]:
         delivered, deadline = 0, time.monotonic() + _UNDECODABLE_S
         packets = container.demux(stream)
         while not stop.is_set():

@@ -1,7 +1,6 @@
 """The ICT head's shapes, as movements of places on the face and as changes of its shading."""
 
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.spatial import KDTree
 
 from ..heads import vertex_normals
 
-Floats: TypeAlias = NDArray[np.floating]
+type Floats = NDArray[np.floating]
 
 HALF_CM, MAP_PX = 12, 168
 """A map is a square picture of the face's plane, with y rising from row to row."""

@@ -95,7 +95,7 @@ class CropCache:
             done += clips
             show(done / len(distinct))
 
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+        pool = ThreadPoolExecutor(min(os.process_cpu_count() or 1, _MAX_THREADS))
         try:
             # The crops show people's faces.
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -118,7 +118,7 @@ class CropCache:
         try:
             index = np.load(index_file)
             whole = file.stat().st_size == len(index) * self._spec.size_px**2
-        except (OSError, ValueError, EOFError):
+        except OSError, ValueError, EOFError:
             whole = False
         if whole:
             advance(1)

@@ -22,7 +22,7 @@ def read_elan(
     """The labels of `aus`, or of every AU. What is wrong is added to `problems`."""
     try:
         document = _Document(path)
-    except (ElementTree.ParseError, OSError, LookupError, ValueError):
+    except ElementTree.ParseError, OSError, LookupError, ValueError:
         problems.append(f"{path} is damaged or is not an ELAN file. Save it again from ELAN.")
         return []
     codings = []

@@ -99,7 +99,7 @@ def photos_folder(table: Path) -> Path | None:
     try:
         record = json.loads(sidecar_of(table).read_bytes())
         folder, version = Path(record["images"]), int(record["version"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
     if version != CLEANED_FORMAT["version"]:
         raise InputError(f"{table} is from a later release. Upgrade facsline.")

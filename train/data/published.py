@@ -94,7 +94,7 @@ def _by_clip(pattern: str, files: Sequence[Path]) -> dict[tuple[str, str], list[
     return clips
 
 
-def _rows(path: Path, first_frame: int, problems: list[str]) -> "array[float]":
+def _rows(path: Path, first_frame: int, problems: list[str]) -> array[float]:
     """The number, frame and intensity of each row in turn."""
     rows = array("d")
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
@@ -110,7 +110,7 @@ def _rows(path: Path, first_frame: int, problems: list[str]) -> "array[float]":
     return rows
 
 
-def _coding(clip: Clip, au: str, path: Path, rows: "array[float]") -> Coding:
+def _coding(clip: Clip, au: str, path: Path, rows: array[float]) -> Coding:
     def place(index: int) -> str:
         return f"{path}, row {int(rows[3 * index])}"
 

@@ -28,7 +28,7 @@ def read_table(
         except Problem as problem:
             problems.append(f"{sheet.place(number)}: {problem}")
 
-    def coding(clip: Clip, au: str, values: "array[float]") -> Coding:
+    def coding(clip: Clip, au: str, values: array[float]) -> Coding:
         return Coding(
             clip,
             au,
