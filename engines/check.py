@@ -38,7 +38,7 @@ class Deviation:
 def varied(faces: Sequence[Crops], count: int) -> list[Crops]:
     """`count` faces made from these, in other light, focus and grain. They are always the same."""
     random = np.random.default_rng(0)
-    chosen = random.permutation(np.arange(count) % len(faces))
+    chosen = random.permutation(np.arange(count) % len(faces)).tolist()
     return [{spec: _vary(crop, random) for spec, crop in faces[i].items()} for i in chosen]
 
 

@@ -5,6 +5,7 @@ python -m recipes.contact_sheets DATA NAMES.txt OUT
 
 import sys
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import cv2
@@ -35,8 +36,7 @@ def write_sheets(data: Path, names: list[str], out: Path) -> None:
         if name in wanted
     }
     out.mkdir(parents=True, exist_ok=True)
-    for number, start in enumerate(range(0, len(names), _COLUMNS * _ROWS)):
-        shown = names[start : start + _COLUMNS * _ROWS]
+    for number, shown in enumerate(batched(names, _COLUMNS * _ROWS, strict=False)):
         page = sheet([photos[name] for name in shown], [Path(name).stem for name in shown])
         cv2.imwrite(out / f"{number:03}.png", page[..., ::-1])
 

@@ -19,7 +19,7 @@ _SAVE_EVERY = 500
 
 def fit(network: AuNetwork, objective: Objective, checkpoint: Path) -> None:
     """Train `network` in place, from `checkpoint` if it exists."""
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     first, *hidden, last = (weight for weight in network.parameters() if weight.ndim > 1)
     others = [first, last, *(weight for weight in network.parameters() if weight.ndim == 1)]
     optimisers = [

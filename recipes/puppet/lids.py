@@ -34,7 +34,7 @@ def paint_lids(
             x, y = _fixed(points[iris]).tolist()
             cv2.circle(eye, (x, y), int(_fixed(0.95 * radius)), shade, -1, cv2.LINE_AA, _SHIFT)
             _cover(photo, eye, edge, top - min(stare_px, 1.2) * arch)
-        cv2.polylines(photo, [_fixed(edge)], False, dark, 1, cv2.LINE_AA, _SHIFT)
+        cv2.polylines(photo, [_fixed(edge)], False, float(dark), 1, cv2.LINE_AA, _SHIFT)
     return photo
 
 

@@ -8,7 +8,7 @@ _DENSE = 0.8
 
 
 def is_dense(frames: NDArray[np.intp]) -> bool:
-    return len(frames) > 2 and np.mean(np.diff(frames) == 1) >= _DENSE
+    return len(frames) > 2 and bool(np.mean(np.diff(frames) == 1) >= _DENSE)
 
 
 def find_segments(

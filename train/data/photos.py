@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import batched
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -84,8 +85,8 @@ def in_albums(photos: Iterable[Path | None]) -> dict[Path, tuple[Clip, int]]:
     """Each photo's album and its frame there. An album's crops share a file in the cache."""
     paths = sorted(set(filter(None, photos)), key=str)
     places: dict[Path, tuple[Clip, int]] = {}
-    for start in range(0, len(paths), _ALBUM):
-        album = Clip(paths[start], NO_SUBJECT, dict(enumerate(paths[start : start + _ALBUM])))
+    for some in batched(paths, _ALBUM, strict=False):
+        album = Clip(some[0], NO_SUBJECT, dict(enumerate(some)))
         places |= {path: (album, frame) for frame, path in album.pictures.items()}
     return places
 

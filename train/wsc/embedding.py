@@ -84,5 +84,5 @@ def embed(graph: Graph, groups: Groups, dimensions: int, stochastic: bool) -> Em
 def _polar(points: Points) -> Points:
     """The nearest matrix with orthonormal columns."""
     values, vectors = np.linalg.eigh((points.T @ points).astype(np.float64))
-    whitening: Points = ((vectors / np.sqrt(values)) @ vectors.T).astype(np.float32)
-    return points @ whitening
+    nearest: Points = points @ ((vectors / np.sqrt(values)) @ vectors.T).astype(np.float32)
+    return nearest

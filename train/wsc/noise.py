@@ -62,7 +62,7 @@ def weigh(
     false_yes, false_no = np.concatenate(list(kinds.values())).T[..., None, None] + 1e-4
     prior = np.log([[_PRIORS[kind] / len(rates)] for kind, rates in kinds.items() for _ in rates])
     prior[1:] -= 0 if trusted else np.log(_DOUBT)
-    discount = _MOST_EVIDENCE / max(min(labels.sum(), (~labels).sum()), _MOST_EVIDENCE)
+    discount = _MOST_EVIDENCE / max(min(int(labels.sum()), int((~labels).sum())), _MOST_EVIDENCE)
     fits, chances = [], []
     for score in scores:
         bins, centres = _binned(score.values)
