@@ -73,7 +73,15 @@ def test_torch_tensorrt_converts_every_layer_and_tensorrt_builds_the_result(
         """The first step that needs a GPU."""
         raise BuiltError(engine.nbytes)
 
+    batches, set_shape = [], trt.IOptimizationProfile.set_shape
+
+    def watched(profile, name, *shapes):
+        batches.append([shape[0] for shape in shapes])
+        set_shape(profile, name, *shapes)
+
+    monkeypatch.setattr(trt.IOptimizationProfile, "set_shape", watched)
     monkeypatch.setattr(trt.Runtime, "deserialize_cuda_engine", load)
     with pytest.raises(BuiltError) as built:
-        backend.convert(models)
+        backend.convert(models, target_compute_capabilities=[(8, 9)])
+    assert batches == [[1, 16, gpu.MAX_BATCH]]
     assert built.value.args[0] > sum(len(part.model.network) for part in models.parts) / 4

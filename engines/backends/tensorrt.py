@@ -36,13 +36,16 @@ def convert(models: ModelSet, **options: object) -> torch.fx.GraphModule:
         arg_inputs=[_rows(models)],
         require_full_compilation=True,
         min_block_size=1,
+        # Without this the result is a bare engine, which `save` refuses.
+        enable_resource_partitioning=True,
         **options,
     )
     return converted
 
 
 def build(models: ModelSet, faces: Sequence[Crops]) -> Iterator[Built]:
-    with tempfile.TemporaryDirectory() as folder:
+    # It warns that the engine will refuse a batch of 1, and then builds one that takes it.
+    with tempfile.TemporaryDirectory() as folder, torch_tensorrt.logging.errors():
         path = Path(folder, _FILE)
         torch_tensorrt.save(convert(models), str(path), arg_inputs=[_rows(models)], retrace=False)
         content = path.read_bytes()
