@@ -36,7 +36,9 @@ class GpuNetwork:
             )
             return outputs
 
-        self._runner = gpu.Runner(module, 3 * size * size, _MAX_BATCH, graphs=True)
+        # cuDNN would otherwise round as coarsely, to TF32. The graphs keep what they captured.
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            self._runner = gpu.Runner(module, 3 * size * size, _MAX_BATCH, graphs=True)
         self._waiting: deque[tuple[Pixels, Future[NDArray[np.float32]]]] = deque()
         self._turn = threading.Lock()
         patch = (np.indices((size, size, 3)).prod(axis=0) // 64 % 256).astype(np.uint8)
