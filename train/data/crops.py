@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
@@ -95,7 +96,7 @@ class CropCache:
             done += clips
             show(done / len(distinct))
 
-        pool = ThreadPoolExecutor(min(os.process_cpu_count() or 1, _MAX_THREADS))
+        pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), _MAX_THREADS))
         try:
             # The crops show people's faces.
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
