@@ -1,8 +1,10 @@
 """Runs jobs in worker processes on this machine. One that dies takes only its own job with it."""
 
+import io
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -82,7 +84,7 @@ def _serve(link: Connection, load: Callable[[], Analyzer]) -> None:
 
     # Ctrl-C reaches every process of a terminal. The parent passes it on, once.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError, KeyboardInterrupt):
         try:
@@ -92,6 +94,12 @@ def _serve(link: Connection, load: Callable[[], Analyzer]) -> None:
             return
         while True:
             link.send(run_guarded(analyzer, link.recv(), progress))
+
+
+def _interrupt(*_: object) -> None:
+    # Python would print an interrupt that lands in a finaliser, or while the worker exits.
+    sys.stderr = io.StringIO()
+    raise KeyboardInterrupt
 
 
 def _end_with_parent() -> None:

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import av
@@ -18,6 +19,9 @@ import pytest
 from media import packet_spans, portrait, scene, smile_clip, write_video
 from PIL import Image
 from support import CLI, ROOT, assert_refused, loopback_only, read_rows, run_cli, wait_until
+
+from facsline.facs import OutputError
+from facsline.study.workers import run_on_workers
 
 
 def contents(folder):
@@ -100,6 +104,17 @@ def test_a_worker_that_dies_and_a_broken_file_stop_no_other(videos, tmp_path):
     assert running.returncode == 1
     assert re.search(r"Finished 3 of 5 inputs. With errors: .*\.mp4, broken.mp4", said)
     assert "ended its worker" in errors
+
+
+def be_stopped_inside_a_finaliser():
+    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+    raise OutputError("The disk is full.")
+
+
+def test_a_worker_that_is_stopped_inside_a_finaliser_prints_nothing(capfd):
+    ((_, outcome),) = run_on_workers(["job"], be_stopped_inside_a_finaliser, 1, lambda _: None)
+    assert outcome.error == "The disk is full."
+    assert capfd.readouterr().err == ""
 
 
 def test_a_full_disk_harms_no_finished_file(videos, tmp_path):
